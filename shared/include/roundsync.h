@@ -1,0 +1,481 @@
+/* roundsync: one clock and one round timer for every screen in a game.
+ *
+ * A server owns the time and the match. Each client learns the server's clock, receives the match
+ * as a plan in server time, and works out the countdown itself. There are three objects:
+ *
+ *   rs_client     a ready-made client that owns its socket and thread; start here
+ *   rs_replica    the same client as a pure state machine, for your own transport
+ *   rs_authority  the server as a pure state machine, for your own transport
+ *
+ * Time    is int64_t nanoseconds. A "local" time is any steady clock of yours from 0 to 2^62, such
+ *         as rs_now(). "Server" time counts from the creation of the authority.
+ * Structs begin with `size`, which you set to their sizeof, so that they can grow:
+ *             rs_reading reading = {.size = sizeof reading};
+ *         In structs that you fill in, zero means the default. What they point to is copied.
+ * Text    is UTF-8 and may hold any character but NUL. Escape it before it reaches a terminal.
+ * Errors  are negative rs_result values. Misuse is reported and changes nothing.
+ * Threads An rs_client may be used from any thread, the other two from one thread at a time.
+ */
+#ifndef ROUNDSYNC_H
+#define ROUNDSYNC_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#if defined(__GNUC__)
+#define RS_API __attribute__((visibility("default")))
+#else
+#define RS_API
+#endif
+
+#define RS_VERSION      "1.0.0"
+#define RS_DEFAULT_PORT 7340
+
+#define RS_MICROSECOND INT64_C(1000)
+#define RS_MILLISECOND INT64_C(1000000)
+#define RS_SECOND      INT64_C(1000000000)
+#define RS_MINUTE      (60 * RS_SECOND)
+#define RS_HOUR        (60 * RS_MINUTE)
+#define RS_NEVER       INT64_MAX
+
+/* Limits. A text's size is in bytes and includes the final NUL. */
+#define RS_NAME_SIZE    64  /* a player's, room's or phase's name */
+#define RS_LABEL_SIZE   128 /* a title or a phase's label */
+#define RS_TEXT_SIZE    512 /* a message or a reason */
+#define RS_MAX_ROOMS    256
+#define RS_MAX_PHASES   64
+#define RS_MAX_WARNINGS 8
+#define RS_MAX_ROUNDS   1000000
+#define RS_MAX_LENGTH   (10000 * RS_HOUR) /* of one phase */
+#define RS_MAX_LISTED   16                /* players in one roster, ranking or page */
+#define RS_MAX_PACKET   1280
+
+/* ---- Results ------------------------------------------------------------------------------- */
+
+typedef enum rs_result {
+    RS_OK = 0,
+    RS_NONE = 1, /* there is no packet or event to return */
+
+    /* Misuse */
+    RS_ERR_NULL = -1,      /* a pointer that is needed is null */
+    RS_ERR_SIZE = -2,      /* a struct's `size` is not one that this library knows */
+    RS_ERR_RANGE = -3,     /* a number is outside its limits */
+    RS_ERR_TEXT = -4,      /* a text is missing, too long or not UTF-8 */
+    RS_ERR_BUFFER = -5,    /* the buffer is too short */
+    RS_ERR_BACKWARDS = -6, /* `now_ns` is earlier than in an earlier call */
+    RS_ERR_ORDER = -7,     /* the call does not fit at this point */
+    RS_ERR_PEER = -8,      /* no such peer is connected */
+    RS_ERR_MATCH = -9,     /* the phases are missing or out of order, or a name is used twice */
+
+    /* The machine */
+    RS_ERR_MEMORY = -10,
+    RS_ERR_SYSTEM = -11,  /* no socket or thread could be had; see errno */
+    RS_ERR_ADDRESS = -12, /* the address is not HOST or HOST:PORT */
+    RS_ERR_RESOLVE = -13, /* the host name has no IPv4 address */
+
+    /* The connection */
+    RS_ERR_MALFORMED = -14, /* a packet broke the protocol */
+    RS_ERR_VERSION = -15,   /* the two sides share no protocol version */
+    RS_ERR_ROOM = -16,      /* no such room */
+    RS_ERR_FULL = -17,      /* the server has no seat left */
+    RS_ERR_TOO_FAST = -18,  /* the peer sent more than its share */
+    RS_ERR_TIMEOUT = -19,   /* the other side did not answer in time */
+    RS_ERR_REPLACED = -20,  /* the same client has connected again */
+    RS_ERR_UNSYNCED = -21,  /* the server's clock is not known yet */
+
+    /* Commands */
+    RS_ERR_KEY = -22,         /* the operator key is missing or wrong */
+    RS_ERR_BUSY = -23,        /* too many commands are waiting */
+    RS_ERR_NOT_STARTED = -24, /* the match has not started */
+    RS_ERR_STARTED = -25,     /* the match is already running */
+    RS_ERR_FINISHED = -26,    /* the match is over */
+    RS_ERR_NO_TIME = -27,     /* there is no time left to take off */
+    RS_ERR_CLOSED = -28,      /* the buzzer is not open */
+    RS_ERR_PRESSED = -29,     /* this player has already pressed in this round */
+
+    /* Saved state */
+    RS_ERR_SAVE = -30,       /* it could not be stored */
+    RS_ERR_CORRUPT = -31,    /* it is damaged */
+    RS_ERR_NEWER = -32,      /* it comes from a later release */
+    RS_ERR_OTHER_MATCH = -33 /* it belongs to another match */
+} rs_result;
+
+/* A short English phrase for any result. Never null. */
+RS_API const char *rs_strerror(rs_result result);
+
+/* The local clock of rs_client: steady, and still counting while the machine sleeps. */
+RS_API int64_t rs_now(void);
+
+/* ---- Describing a match -------------------------------------------------------------------- */
+
+typedef enum rs_start {
+    RS_START_NOW,
+    RS_START_OPERATOR, /* on RS_COMMAND_START */
+    RS_START_READY,    /* when `min_players` or more are present and all are ready */
+    RS_START_AT        /* at the server time `start_ns`, which may be in the past */
+} rs_start;
+
+typedef enum rs_end {
+    RS_END_ADVANCE, /* at zero, go on to the next phase */
+    RS_END_HOLD,    /* stand at 0:00 until RS_COMMAND_NEXT */
+    RS_END_OVERTIME /* count upwards until RS_COMMAND_NEXT */
+} rs_end;
+
+typedef struct rs_phase {
+    const char *name;
+    const char *label;                /* for people; default: the name, capitalised */
+    int64_t length_ns;                /* at least a millisecond */
+    int64_t warn_ns[RS_MAX_WARNINGS]; /* times left at which to warn; a zero ends the list */
+    rs_end end;
+    bool once;    /* only before the first round; such phases come first */
+    bool between; /* left out after the last round; such phases come last */
+    bool buzzer;  /* players may press */
+} rs_phase;
+
+typedef struct rs_match {
+    size_t size;
+    const char *room; /* default "main" */
+    const char *title;
+    const rs_phase *phases; /* in order; those that are not `once` make up a round */
+    size_t phase_count;
+    size_t phase_size; /* sizeof(rs_phase) */
+    uint32_t rounds;   /* default: endless */
+    rs_start start;
+    int64_t start_ns;
+    uint32_t min_players; /* default 1 */
+} rs_match;
+
+/* ---- Reading the clock and the countdown --------------------------------------------------- */
+
+typedef enum rs_status {
+    RS_STATUS_CONNECTING, /* the server has not answered yet */
+    RS_STATUS_SYNCING,    /* taking the first samples */
+    RS_STATUS_SYNCED,
+    RS_STATUS_HOLDOVER, /* the server is silent; the countdown goes on, and the bound grows */
+    RS_STATUS_REFUSED   /* turned away for good; RS_EVENT_REFUSED says why */
+} rs_status;
+
+typedef enum rs_state {
+    RS_STATE_WAITING, /* for the operator or the players, showing the first phase's length */
+    RS_STATE_RUNNING,
+    RS_STATE_PAUSED,
+    RS_STATE_HELD,     /* at zero, with RS_END_HOLD */
+    RS_STATE_OVERTIME, /* past zero, with RS_END_OVERTIME */
+    RS_STATE_FINISHED
+} rs_state;
+
+typedef struct rs_reading {
+    size_t size;
+    rs_status status;
+    uint32_t samples;        /* taken so far in the latest sync... */
+    uint32_t samples_needed; /* ...of this many */
+    int64_t local_ns;        /* the time that was asked about */
+
+    /* The rest is zero unless the status is SYNCED or HOLDOVER. */
+    int64_t server_ns; /* slewed: it steps only to correct more than 250 ms */
+    int64_t bound_ns;  /* the true server time is within this of server_ns */
+    int64_t rtt_ns;    /* the latest round trip */
+    double drift_ppm;  /* how much faster the server's clock runs than ours */
+
+    rs_state state;
+    uint32_t round;       /* from 1 */
+    uint32_t rounds;      /* 0 if endless */
+    int64_t remaining_ns; /* negative in overtime */
+    int64_t length_ns;    /* of this phase, with any time added or taken off */
+    int64_t began_ns;     /* server time at which this phase began */
+    int64_t changes_ns;   /* local time at which `display` or the state next changes, or RS_NEVER */
+    char display[24];     /* "0:42", "1:02:03" or "+0:07"; time left rounds up */
+
+    char room[RS_NAME_SIZE];
+    char title[RS_LABEL_SIZE];
+    char phase[RS_NAME_SIZE]; /* "waiting" before the start, "finished" after the end */
+    char label[RS_LABEL_SIZE];
+    int64_t warn_ns[RS_MAX_WARNINGS]; /* this phase's, longest first; a zero ends the list */
+    rs_start start;
+    uint32_t min_players;
+
+    /* Enough to tell progress from a correction, so that a sound is played only once. */
+    uint64_t run;     /* names this playing of the match; a reset changes it */
+    int64_t step;     /* phases gone by in this run; -1 while counting down to RS_START_AT */
+    uint32_t rewinds; /* how often time has been added in this run */
+
+    bool once;    /* this phase comes before the rounds */
+    bool pending; /* a command has been given and is about to take effect */
+    bool buzzer;  /* a press would count now */
+    bool pressed; /* this client has pressed in this round */
+    bool ready;   /* this client has said that it is ready */
+} rs_reading;
+
+/* ---- Commands ------------------------------------------------------------------------------ */
+
+/* An operator's command takes effect a short lead later, at one instant on every screen. */
+typedef enum rs_command_type {
+    RS_COMMAND_START = 1, /* start a match that waits, is paused or is held at zero */
+    RS_COMMAND_PAUSE = 2,
+    RS_COMMAND_RESUME = 3,
+    RS_COMMAND_ADD = 4,  /* `value` nanoseconds; negative takes time off */
+    RS_COMMAND_NEXT = 5, /* end this phase now */
+    RS_COMMAND_RESET = 6,
+    RS_COMMAND_MESSAGE = 7, /* show `text` on every screen; "" clears it */
+
+    /* These are for clients alone, and need no key. */
+    RS_COMMAND_READY = 8,
+    RS_COMMAND_UNREADY = 9,
+    RS_COMMAND_BUZZ = 10, /* `value` is the local time of the press; default: now */
+    RS_COMMAND_LIST = 11  /* ask for a page of screens; `value` is 0 or an event's `cursor` */
+} rs_command_type;
+
+typedef struct rs_command {
+    size_t size;
+    rs_command_type type;
+    int64_t value;
+    const char *text;
+} rs_command;
+
+/* Remote operators prove themselves with a keyed hash, such as HMAC, which you supply to both
+ * sides. It is called from inside the library and must not call back into it. */
+#define RS_SIGNATURE_SIZE 32
+typedef void rs_sign_fn(void *key, const uint8_t *bytes, size_t length,
+                        uint8_t signature[RS_SIGNATURE_SIZE]);
+
+/* ---- Events -------------------------------------------------------------------------------- */
+
+/* Each names the fields that it sets. Skip the types that you do not know. */
+typedef enum rs_event_type {
+    /* From both sides */
+    RS_EVENT_PHASE = 1, /* name, round, server_ns (when it began) */
+    RS_EVENT_RESULT,    /* round, players: the ranking. Later presses only ever add to its end. */
+    RS_EVENT_COMMAND,   /* an operator's command was accepted or not: command, result, and text
+                           (the reason, or the message); from an authority also name and value */
+
+    /* From a client or a replica */
+    RS_EVENT_SAMPLE,  /* sample */
+    RS_EVENT_SYNCED,  /* sample: the one that completed the sync; count: how many it took */
+    RS_EVENT_CHANGED, /* the status or the plan has changed: take a new reading */
+    RS_EVENT_MESSAGE, /* text; empty when it is cleared */
+    RS_EVENT_ROSTER,  /* screens, player_total, ready_total, players (those not ready first) */
+    RS_EVENT_LIST,    /* screens, players, cursor (0 after the last page) */
+    RS_EVENT_DROPPED, /* the connection has ended, and another may be tried: result, text */
+    RS_EVENT_REFUSED, /* the connection has ended, and another would too: result, text */
+
+    /* From an authority */
+    RS_EVENT_JOINED,   /* peer, name, screens */
+    RS_EVENT_LEFT,     /* peer, name, screens */
+    RS_EVENT_REJECTED, /* a peer is being sent away: peer, name, result, text */
+    RS_EVENT_SAVE      /* call rs_authority_save, store the bytes, then call rs_authority_saved */
+} rs_event_type;
+
+/* One exchange, and what the estimator made of it. This struct and the next never grow. */
+typedef struct rs_sample {
+    uint32_t number;        /* from 1, and from 1 again when the server's clock is a new one */
+    int64_t t1, t2, t3, t4; /* sent (local), received (server), answered (server), back (local) */
+    int64_t offset_ns;      /* the estimate at t4 of server time minus local time, before slewing */
+    int64_t bound_ns;
+    double drift_ppm;
+} rs_sample;
+
+typedef struct rs_player {
+    char name[RS_NAME_SIZE];
+    int64_t server_ns; /* ranking: when the press was made */
+    int64_t bound_ns;  /* ranking and list: how far this player's clock may be off; -1: unsynced */
+    int64_t rtt_ns;    /* list: as the server measures it */
+    bool ready;        /* roster and list */
+    bool tie;          /* ranking: the bounds cannot separate this press from an earlier one */
+} rs_player;
+
+typedef struct rs_event {
+    size_t size;
+    rs_event_type type;
+    int64_t local_ns;
+    int64_t server_ns;
+    char room[RS_NAME_SIZE];
+    char name[RS_NAME_SIZE];
+    char text[RS_TEXT_SIZE];
+    rs_result result;
+    rs_command_type command;
+    int64_t value;
+    uint32_t peer;
+    uint32_t round;
+    uint32_t screens;
+    uint32_t player_total;
+    uint32_t ready_total;
+    uint32_t cursor;
+    rs_sample sample;
+    uint32_t count; /* of `players` */
+    rs_player players[RS_MAX_LISTED];
+} rs_event;
+
+/* ---- The ready-made client ----------------------------------------------------------------- */
+
+typedef enum rs_sync {
+    RS_SYNC_BEST,  /* ten exchanges, then one a second, with drift */
+    RS_SYNC_MEAN,  /* the mean of ten exchanges, for comparison */
+    RS_SYNC_SINGLE /* one exchange, for comparison */
+} rs_sync;
+
+typedef enum rs_role {
+    RS_ROLE_PLAYER,    /* ready-up waits for it, if it has a name */
+    RS_ROLE_WATCHER,   /* a screen that ready-up does not wait for */
+    RS_ROLE_CONTROLLER /* not a screen: it is unlisted, and gets in when the server is full */
+} rs_role;
+
+typedef struct rs_client_config {
+    size_t size;
+    const char *room; /* default: the server's first */
+    const char *name;
+    rs_sync sync;
+    rs_role role;
+    rs_sign_fn *sign; /* only for an operator */
+    void *key;        /* passed to `sign`; must outlive the client */
+    uint64_t id;      /* tells the server that a new connection is the same client; the default is
+                         random in rs_client, and made from the time in rs_replica */
+
+    /* For rs_client alone */
+    const char *server;       /* "HOST" or "HOST:PORT"; default 127.0.0.1 */
+    void (*wake)(void *user); /* called on the network thread when events are waiting */
+    void *user;
+} rs_client_config;
+
+typedef struct rs_client rs_client;
+
+/* Looks the host up, which may block, then connects and reconnects in the background. */
+RS_API rs_result rs_client_create(const rs_client_config *config, rs_client **client);
+RS_API void rs_client_destroy(rs_client *client);
+
+/* How things stand at `local_ns`: rs_now(), or a little later, such as the next frame's time. */
+RS_API rs_result rs_client_read(rs_client *client, int64_t local_ns, rs_reading *reading);
+
+/* Convert between the two clocks. RS_ERR_UNSYNCED until the first sync. */
+RS_API rs_result rs_client_server_time(rs_client *client, int64_t local_ns, int64_t *server_ns);
+RS_API rs_result rs_client_local_time(rs_client *client, int64_t server_ns, int64_t *local_ns);
+
+/* Never blocks. Polling is optional: only the newest 256 events are kept. */
+RS_API rs_result rs_client_next_event(rs_client *client, rs_event *event);
+
+/* An operator's command is answered by an RS_EVENT_COMMAND within five seconds. It applies at
+ * most once, even if it has to be sent again over a new connection. */
+RS_API rs_result rs_client_command(rs_client *client, const rs_command *command);
+
+/* ---- Your own transport -------------------------------------------------------------------- */
+
+/* The replica and the authority touch no socket, clock or thread. You drive both alike:
+ *
+ *   1. Hand each packet to _receive, with the time at which it arrived. Any delay between arrival
+ *      and that stamp goes into the clock as error.
+ *   2. Call _next_packet, with a fresh time, until it returns RS_NONE. Send each packet at once,
+ *      reliably and in order within its channel.
+ *   3. Call _next_event until it returns RS_NONE.
+ *   4. Go round again when a packet arrives, or at _deadline at the latest.
+ */
+#define RS_CHANNEL_TIME    0
+#define RS_CHANNEL_CONTROL 1
+#define RS_CHANNEL_COUNT   2
+
+typedef struct rs_packet {
+    size_t size;
+    uint32_t peer;        /* from an authority: whom it is for */
+    uint8_t channel;      /* add your own first spare channel to it */
+    bool close;           /* the peer is being sent away: end the connection after this packet */
+    const uint8_t *bytes; /* valid until the next call on the same object */
+    size_t length;
+} rs_packet;
+
+typedef struct rs_replica rs_replica;
+
+/* The server speaks first, so a replica needs no word of connections made or lost. Keep the same
+ * one across them, and it counts on through the gap. */
+RS_API rs_result rs_replica_create(const rs_client_config *config, rs_replica **replica);
+RS_API void rs_replica_destroy(rs_replica *replica);
+
+/* After RS_ERR_MALFORMED, an RS_EVENT_DROPPED or an RS_EVENT_REFUSED, end the connection. */
+RS_API rs_result rs_replica_receive(rs_replica *replica, const void *bytes, size_t length,
+                                    int64_t arrived_ns);
+RS_API rs_result rs_replica_next_packet(rs_replica *replica, int64_t now_ns, rs_packet *packet);
+RS_API rs_result rs_replica_next_event(rs_replica *replica, int64_t now_ns, rs_event *event);
+RS_API int64_t rs_replica_deadline(const rs_replica *replica);
+
+/* As for rs_client. */
+RS_API rs_result rs_replica_read(const rs_replica *replica, int64_t local_ns, rs_reading *reading);
+RS_API rs_result rs_replica_server_time(const rs_replica *replica, int64_t local_ns,
+                                        int64_t *server_ns);
+RS_API rs_result rs_replica_local_time(const rs_replica *replica, int64_t server_ns,
+                                       int64_t *local_ns);
+RS_API rs_result rs_replica_command(rs_replica *replica, const rs_command *command, int64_t now_ns);
+
+typedef struct rs_authority_config {
+    size_t size;
+    uint32_t max_peers;   /* you number peers from 0 to one less than this; default 256 */
+    uint32_t max_clients; /* how many of them may join; default: all */
+    int64_t lead_ns;      /* from a command to its effect; default 300 ms, at most 10 s */
+    uint64_t epoch;       /* must differ for each start; default: made from the time. Pass a random
+                             number if you set `sign`, for it keeps old commands from replay. */
+    rs_sign_fn *sign;     /* default: every remote operator is refused */
+    void *key;            /* passed to `sign`; must outlive the authority */
+    bool durable;         /* hold each command back until it is stored; see RS_EVENT_SAVE */
+} rs_authority_config;
+
+typedef struct rs_authority rs_authority;
+
+RS_API rs_result rs_authority_create(const rs_authority_config *config, int64_t now_ns,
+                                     rs_authority **authority);
+RS_API void rs_authority_destroy(rs_authority *authority);
+RS_API rs_result rs_authority_add_room(rs_authority *authority, const rs_match *match);
+
+RS_API rs_result rs_authority_connect(rs_authority *authority, uint32_t peer, int64_t now_ns);
+RS_API rs_result rs_authority_disconnect(rs_authority *authority, uint32_t peer);
+
+/* A bad packet returns its cause, and its sender's next packet is a refusal marked `close`. */
+RS_API rs_result rs_authority_receive(rs_authority *authority, uint32_t peer, const void *bytes,
+                                      size_t length, int64_t arrived_ns);
+RS_API rs_result rs_authority_next_packet(rs_authority *authority, int64_t now_ns,
+                                          rs_packet *packet);
+RS_API rs_result rs_authority_next_event(rs_authority *authority, int64_t now_ns, rs_event *event);
+RS_API int64_t rs_authority_deadline(const rs_authority *authority);
+
+/* A null `room` means the first. Server time is local time plus a constant. */
+RS_API rs_result rs_authority_read(const rs_authority *authority, const char *room,
+                                   int64_t local_ns, rs_reading *reading);
+RS_API rs_result rs_authority_server_time(const rs_authority *authority, int64_t local_ns,
+                                          int64_t *server_ns);
+
+/* Returns why the command is refused, if it is. A durable authority queues it instead, and gives
+ * the outcome in an RS_EVENT_COMMAND. */
+RS_API rs_result rs_authority_command(rs_authority *authority, const char *room,
+                                      const rs_command *command, int64_t now_ns);
+
+typedef struct rs_verdict {
+    size_t size;
+    bool in_time;      /* the phase was counting down at `server_ns` */
+    int64_t server_ns; /* the stamp, held to what this peer's delay makes possible */
+    uint32_t round;
+} rs_verdict;
+
+/* Did an input that `peer` stamped with the server time `stamp_ns` beat the end of `phase`? A
+ * stamp may reach back from its arrival by two of the peer's round trips plus 50 ms, and by
+ * 500 ms at most. */
+RS_API rs_result rs_authority_judge(const rs_authority *authority, uint32_t peer, const char *phase,
+                                    int64_t stamp_ns, int64_t arrived_ns, rs_verdict *verdict);
+
+/* Writes the state of every room as at `now_ns`, and sets `length`, also with RS_ERR_BUFFER, to
+ * the bytes needed. Every later release can restore them. */
+RS_API rs_result rs_authority_save(const rs_authority *authority, int64_t now_ns, void *buffer,
+                                   size_t capacity, size_t *length);
+
+/* Answers an RS_EVENT_SAVE. `failure` is null, or the reason why the bytes were not stored. */
+RS_API rs_result rs_authority_saved(rs_authority *authority, const char *failure, int64_t now_ns);
+
+/* Call it after adding the same rooms and before any peer connects. `elapsed_ns` is the time from
+ * the save to `now_ns`. If it is negative, for unknown, the rooms come back paused. */
+RS_API rs_result rs_authority_restore(rs_authority *authority, const void *bytes, size_t length,
+                                      int64_t elapsed_ns, int64_t now_ns);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
