@@ -1,0 +1,172 @@
+# `make help` lists the targets. CC, CPPFLAGS, CFLAGS and LDFLAGS are yours to set.
+
+BUILD      ?= build
+CFLAGS     ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+OBJCOPY    ?= objcopy
+
+VERSION := $(shell sed -n 's/^.define RS_VERSION *"\(.*\)"/\1/p' shared/include/roundsync.h)
+SONAME  := libroundsync.so.$(firstword $(subst ., ,$(VERSION)))
+
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
+            -Wmissing-prototypes -Wformat=2 -Wvla
+LANGUAGE := -std=c11 -D_GNU_SOURCE -I. -Ishared/include
+
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SUFFIXES:
+.SECONDARY:
+
+sources = $(sort $(wildcard $(addsuffix /*.c,$1)))
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(call sources,$1))
+quiet   = $(if $(V),,@printf '  %-5s %s\n' $1 $@;)
+
+# ---- Packages ------------------------------------------------------------------------------------
+
+# Each library is its pkg-config name and its Debian package.
+LIBRARY_USES := libenet:libenet-dev
+CLI_USES     := $(LIBRARY_USES) jansson:libjansson-dev libsodium:libsodium-dev \
+                libutf8proc:libutf8proc-dev
+SERVER_USES  := $(CLI_USES) inih:libinih-dev
+CLIENT_USES  := $(CLI_USES) sdl2:libsdl2-dev SDL2_ttf:libsdl2-ttf-dev fontconfig:libfontconfig-dev
+TEST_USES    := $(sort $(SERVER_USES) $(CLIENT_USES)) criterion:libcriterion-dev
+
+modules  = $(foreach use,$1,$(firstword $(subst :, ,$(use))))
+packages = $(foreach use,$1,$(lastword $(subst :, ,$(use))))
+
+# The shell asks pkg-config, not make, so that `make deps all` works on a bare machine.
+uses_cflags = $$($(PKG_CONFIG) --cflags $(call modules,$1) | sed 's/\(^\| \)-I/ -isystem /g')
+uses_libs   = $$($(PKG_CONFIG) --libs $(call modules,$1)) -lm -pthread
+
+SERVER_PACKAGES := gcc libc6-dev pkg-config $(call packages,$(SERVER_USES))
+RUN_PACKAGES    := $(SERVER_PACKAGES) $(call packages,$(CLIENT_USES)) \
+                   fonts-inter fonts-dejavu-core fonts-noto-cjk
+TEST_PACKAGES   := $(RUN_PACKAGES) $(call packages,$(TEST_USES)) g++ xvfb xdotool python3-enet
+ALL_PACKAGES    := $(TEST_PACKAGES) clang clang-format clang-tidy libclang-rt-dev shellcheck \
+                   mypy pyflakes3 gcovr
+
+# `make deps` alone installs everything. Beside other goals it installs what they need.
+OTHER_GOALS := $(filter-out deps,$(MAKECMDGOALS))
+only_for     = $(and $(OTHER_GOALS),$(if $(filter-out $1,$(OTHER_GOALS)),,$2))
+PACKAGES    := $(sort $(or $(call only_for,server install-server,$(SERVER_PACKAGES)), \
+                           $(call only_for,all run install,$(RUN_PACKAGES)), \
+                           $(call only_for,all run test,$(TEST_PACKAGES)),$(ALL_PACKAGES)))
+AFTER_DEPS  := $(filter deps,$(MAKECMDGOALS))
+
+.PHONY: deps
+deps: ## install the Debian or Ubuntu packages that are missing
+	@command -v dpkg-query >/dev/null || \
+	    { echo "deps: this is not Debian or Ubuntu; install the like of: $(PACKAGES)" >&2; exit 1; }
+	@missing=; for package in $(PACKAGES); do \
+	    dpkg-query -W -f '$${db:Status-Status}\n' $$package 2>/dev/null | grep -qx installed || \
+	        missing="$$missing $$package"; \
+	done; \
+	if [ -n "$$missing" ]; then \
+	    sudo=; [ "$$(id -u)" = 0 ] || sudo=sudo; \
+	    echo "Installing$${sudo:+ with sudo}:$$missing"; \
+	    $$sudo apt-get update -qq && $$sudo env DEBIAN_FRONTEND=noninteractive \
+	        apt-get install -y -q --no-install-recommends $$missing; \
+	fi
+
+NEEDS := needs-LIBRARY needs-CLI needs-SERVER needs-CLIENT needs-TEST
+.PHONY: $(NEEDS)
+$(NEEDS): needs-%: | $(AFTER_DEPS)
+	@missing() { echo "The package $$1 is missing. 'make deps' installs it." >&2; exit 1; }; \
+	command -v $(firstword $(CC)) >/dev/null || missing $(firstword $(CC:cc=gcc)); \
+	command -v $(PKG_CONFIG) >/dev/null || missing pkg-config; \
+	for use in $($*_USES); do $(PKG_CONFIG) --exists $${use%:*} || missing $${use#*:}; done
+
+# ---- Compiling -----------------------------------------------------------------------------------
+
+PURE_OBJECTS    := $(call objects,shared server/core client/core)
+LIBRARY_OBJECTS := $(PURE_OBJECTS) $(call objects,shared/os client/net)
+CLI_OBJECTS     := $(call objects,shared/cli)
+SERVER_OBJECTS  := $(call objects,server/app)
+CLIENT_OBJECTS  := $(call objects,client/app client/app/*)
+CTL_OBJECTS     := $(call objects,client/ctl)
+
+# $(call uses,GROUP,OBJECTS): check for the group's libraries, then compile with their flags.
+define uses
+$2: private USES := $($1_USES)
+$2: | needs-$1
+endef
+$(eval $(call uses,LIBRARY,$(LIBRARY_OBJECTS)))
+$(eval $(call uses,CLI,$(CLI_OBJECTS) $(CTL_OBJECTS)))
+$(eval $(call uses,SERVER,$(SERVER_OBJECTS)))
+$(eval $(call uses,CLIENT,$(CLIENT_OBJECTS)))
+
+# The static library is made by editing symbols, which link-time optimisation would hide.
+$(LIBRARY_OBJECTS): private LIBRARY_FLAGS := -fPIC -fvisibility=hidden -fno-lto
+
+# Rewritten only when the flags change, so that everything is then rebuilt.
+FLAGS := $(subst ','\'',$(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $(LDLIBS))
+$(BUILD)/flags: FORCE
+	@mkdir -p $(@D); echo '$(FLAGS)' | cmp -s - $@ || echo '$(FLAGS)' > $@
+.PHONY: FORCE
+
+$(BUILD)/obj/%.o: %.c $(BUILD)/flags
+	@mkdir -p $(@D)
+	$(call quiet,CC)$(CC) $(LANGUAGE) $(WARNINGS) $(call uses_cflags,$(USES)) $(CPPFLAGS) \
+	    $(CFLAGS) $(LIBRARY_FLAGS) -MMD -MP -c $< -o $@
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
+
+archive = $(call quiet,AR)rm -f $@ && $(AR) rcs $@ $^
+link    = $(call quiet,LINK)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) \
+          $(call uses_libs,$($1_USES)) $(LDLIBS)
+
+# ---- The library ---------------------------------------------------------------------------------
+
+# One object with its internal names made local, so that none can clash with a game's.
+$(BUILD)/obj/roundsync.o: $(LIBRARY_OBJECTS)
+	$(call quiet,LINK)$(LD) -r -o $@ $^ && $(OBJCOPY) --localize-hidden $@
+
+$(BUILD)/libroundsync.a: $(BUILD)/obj/roundsync.o
+	$(archive)
+
+$(BUILD)/$(SONAME): $(LIBRARY_OBJECTS)
+	$(call link,LIBRARY) -shared -Wl,-soname,$(SONAME) && ln -sf $(SONAME) $(BUILD)/libroundsync.so
+
+# All that the pure objects may take from outside, besides what a compiler adds by itself.
+PURE_IMPORTS := calloc free mem(cpy|move|set|cmp|chr) bcmp str(n?len|n?cmp) \
+                (sqrt|exp|log|pow|fabs|fmin|fmax|floor|ceil|l?l?round) _GLOBAL_OFFSET_TABLE_ \
+                __(mem|str)[a-z]*_chk __stack_chk_.* __(asan|ubsan|tsan|gcov|sanitizer|sancov)_.* \
+                __(start|stop)_.* __[a-z]*[dt]i[34] __aeabi_.*
+$(BUILD)/obj/pure.checked: $(PURE_OBJECTS)
+	$(call quiet,CHECK)$(LD) -r -o $@ $^ && \
+	if nm -u $@ | awk '{print $$NF}' | grep -Evx $(PURE_IMPORTS:%=-e '%'); then \
+	    echo "The pure code may not call the functions above." >&2; exit 1; \
+	fi
+
+# ---- The programs --------------------------------------------------------------------------------
+
+$(BUILD)/obj/cli.a: $(CLI_OBJECTS)
+	$(archive)
+$(BUILD)/obj/os.a: $(call objects,shared/os)
+	$(archive)
+
+# Named outright, since nothing refers to it but ENet.
+STEADY_ENET  := $(BUILD)/obj/shared/cli/enet_time.o
+PROGRAM_BASE := $(STEADY_ENET) $(BUILD)/obj/cli.a $(BUILD)/libroundsync.a
+
+$(BUILD)/roundsync-server: $(SERVER_OBJECTS) $(PROGRAM_BASE) $(BUILD)/obj/os.a
+	$(call link,SERVER)
+$(BUILD)/roundsync-client: $(CLIENT_OBJECTS) $(PROGRAM_BASE)
+	$(call link,CLIENT)
+$(BUILD)/roundsync-ctl: $(CTL_OBJECTS) $(PROGRAM_BASE)
+	$(call link,CLI)
+
+.PHONY: all library server client tools clean help
+all: library server client tools ## build the library and every program into build/
+library: $(BUILD)/libroundsync.a $(BUILD)/$(SONAME) $(BUILD)/obj/pure.checked
+server: library $(BUILD)/roundsync-server $(BUILD)/roundsync-ctl ## build only what needs no SDL
+client: $(BUILD)/roundsync-client
+
+clean: ## remove build/
+	rm -rf $(BUILD)
+
+help: ## show this list
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-15s %s\n", $$1, $$2}' \
+	    $(filter-out %.d,$(MAKEFILE_LIST))
+
+include $(sort $(wildcard assets/*.mk)) tests/tests.mk $(sort $(wildcard tests/*/*.mk))

@@ -1,0 +1,139 @@
+#include "shared/cli/args.h"
+
+#include "roundsync.h"
+#include "shared/cli/duration.h"
+#include "shared/cli/report.h"
+#include "shared/cli/text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+args args_begin(char **argv, const char *help)
+{
+    return (args){.help = help, .rest = argv[0] ? argv + 1 : argv};
+}
+
+bool args_next(args *self)
+{
+    if (self->attached) {
+        args_fail("%s takes no value", self->flag);
+    }
+    if (!self->operands_only && *self->rest && strcmp(*self->rest, "--") == 0) {
+        self->operands_only = true;
+        self->rest++;
+    }
+    if (!*self->rest) {
+        return false;
+    }
+    self->word = *self->rest++;
+    if (args_flag(self, "--help") || args_flag(self, "-h")) {
+        fputs(self->help, stdout);
+        exit(EXIT_SUCCESS);
+    }
+    if (args_flag(self, "--version")) {
+        printf("%s %s\n", program_invocation_short_name, RS_VERSION);
+        exit(EXIT_SUCCESS);
+    }
+    return true;
+}
+
+bool args_flag(args *self, const char *name)
+{
+    size_t length = strcspn(self->word, "=");
+    if (self->operands_only || length != strlen(name) || strncmp(self->word, name, length) != 0) {
+        return false;
+    }
+    self->flag = name;
+    self->attached = self->word[length] ? self->word + length + 1 : NULL;
+    return true;
+}
+
+bool args_operand(const args *self)
+{
+    const char *word = self->word;
+    return self->operands_only || word[0] != '-' ||
+           (word[1] != '-' && !isalpha((unsigned char)word[1]));
+}
+
+const char *args_text(args *self)
+{
+    const char *value = self->attached;
+    self->attached = NULL;
+    if (value) {
+        return value;
+    }
+    if (!*self->rest) {
+        args_fail("%s needs a value", self->flag);
+    }
+    return *self->rest++;
+}
+
+const char *args_short_text(args *self, size_t size)
+{
+    const char *value = args_text(self);
+    if (strlen(value) >= size) {
+        args_fail("%s is %zu bytes long, and the limit is %zu", self->flag, strlen(value),
+                  size - 1);
+    }
+    if (!text_is_utf8(value)) {
+        args_fail("%s is not UTF-8 text", self->flag);
+    }
+    return value;
+}
+
+int64_t args_number(args *self, int64_t least, int64_t most)
+{
+    const char *value = args_text(self);
+    char *end = NULL;
+    errno = 0;
+    int64_t number = strtoll(value, &end, 10);
+    if (errno || end == value || *end || number < least || number > most) {
+        args_fail("%s needs a whole number from %" PRId64 " to %" PRId64 ", not '%s'", self->flag,
+                  least, most, value);
+    }
+    return number;
+}
+
+int64_t args_duration(args *self)
+{
+    const char *value = args_text(self);
+    int64_t duration_ns = 0;
+    const char *cause = duration_parse(value, &duration_ns);
+    if (cause) {
+        args_fail("%s: bad duration '%s': %s", self->flag, value, cause);
+    }
+    return duration_ns;
+}
+
+int args_choice(args *self, const char *const *choices)
+{
+    const char *value = args_text(self);
+    char list[256] = "";
+    for (int i = 0; choices[i]; i++) {
+        if (strcasecmp(value, choices[i]) == 0) {
+            return i;
+        }
+        text_append(list, sizeof list, "%s%s", i ? ", " : "", choices[i]);
+    }
+    args_fail("%s must be one of %s, not '%s'", self->flag, list, value);
+}
+
+void args_unknown(const args *self)
+{
+    args_fail("%s '%s'; see --help", args_operand(self) ? "unexpected argument" : "unknown flag",
+              self->word);
+}
+
+void args_fail(const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    report_list(format, values);
+    va_end(values);
+    exit(EXIT_USAGE);
+}

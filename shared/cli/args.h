@@ -1,0 +1,41 @@
+/* Walks a command line. Bad usage ends the program with one line and EXIT_USAGE.
+ *
+ * getopt_long would take `add -3m` for a flag, and its abbreviations would let a new flag break
+ * an old script. */
+#ifndef SHARED_CLI_ARGS_H
+#define SHARED_CLI_ARGS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define EXIT_USAGE 2
+
+typedef struct {
+    const char *help;
+    char **rest;
+    const char *word;     /* the current flag or operand */
+    const char *flag;     /* the name that args_flag last matched */
+    const char *attached; /* the value in --flag=value, until it is taken */
+    bool operands_only;   /* after "--" */
+} args;
+
+args args_begin(char **argv, const char *help);
+
+/* Moves to the next word, and answers --help and --version itself. False at the end. */
+bool args_next(args *self);
+
+bool args_flag(args *self, const char *name);
+bool args_operand(const args *self);
+
+/* Each takes the current flag's value. */
+const char *args_text(args *self);
+const char *args_short_text(args *self, size_t size); /* UTF-8 that fits `size` with its NUL */
+int64_t args_number(args *self, int64_t least, int64_t most);
+int64_t args_duration(args *self);
+int args_choice(args *self, const char *const *choices); /* an index; the list ends with null */
+
+_Noreturn void args_unknown(const args *self);
+_Noreturn void args_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#endif

@@ -1,0 +1,27 @@
+/* The JSON events that more than one program prints. */
+#ifndef SHARED_CLI_JSON_EVENT_H
+#define SHARED_CLI_JSON_EVENT_H
+
+#include "roundsync.h"
+
+#include <jansson.h>
+
+/* Microseconds, rounded to the nearest. */
+json_int_t json_us(int64_t time_ns);
+
+/* Microseconds, rounded up: for a bound, which must still hold, and for time left. */
+json_int_t json_us_up(int64_t time_ns);
+
+/* {"event": name, "local_us": ...} followed by `fields`, which it takes over. */
+json_t *json_event(const char *name, int64_t local_ns, json_t *fields);
+
+json_t *json_phase_event(const rs_event *event);
+json_t *json_result_event(const rs_event *event);
+
+/* Takes over `value`, and returns it as one line, without a newline, that is safe on a terminal.
+ * The caller frees it. Null if memory ran out. */
+char *json_line(json_t *value);
+
+const char *json_state_name(rs_state state);
+
+#endif

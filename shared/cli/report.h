@@ -1,0 +1,20 @@
+/* Tells the user of a problem. */
+#ifndef SHARED_CLI_REPORT_H
+#define SHARED_CLI_REPORT_H
+
+#include <stdarg.h>
+#include <stdbool.h>
+
+/* Prints "program: text" on stderr, escaped, so that it is one line whatever it quotes. */
+void report(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void report_list(const char *format, va_list values) __attribute__((format(printf, 1, 0)));
+
+/* Why something failed, for the caller to report. */
+typedef struct {
+    char text[1024];
+} problem;
+
+/* Returns false, so that a function can end with `return problem_set(...)`. */
+bool problem_set(problem *self, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+#endif

@@ -1,0 +1,82 @@
+# The tools, the tests and the linters. Part of the top-level Makefile.
+
+# Unlike the programs, tools and tests may reach inside the library.
+$(BUILD)/obj/internal.a: $(LIBRARY_OBJECTS)
+	$(archive)
+TOOL_BASE := $(STEADY_ENET) $(BUILD)/obj/cli.a $(BUILD)/obj/internal.a
+
+# ---- Tools: each folder in tests/tools is a program, and the files beside them are shared --------
+
+TOOLS := $(patsubst tests/tools/%/,%,$(sort $(dir $(wildcard tests/tools/*/*.c))))
+$(eval $(call uses,CLI,$(call objects,tests/tools tests/tools/*)))
+
+$(BUILD)/obj/tools.a: $(call objects,tests/tools)
+	$(archive)
+
+define tool
+tools: $(BUILD)/roundsync-$1
+$(BUILD)/roundsync-$1: $(call objects,tests/tools/$1) $(BUILD)/obj/tools.a $(TOOL_BASE)
+	$$(call link,CLI)
+endef
+$(foreach name,$(TOOLS),$(eval $(call tool,$(name))))
+
+# ---- Tests: each of these folders is a Criterion program -----------------------------------------
+
+SUITES := $(foreach name,unit sim e2e,$(if $(call sources,tests/$(name)),$(name)))
+$(eval $(call uses,TEST,$(call objects,tests/support $(SUITES:%=tests/%))))
+
+$(BUILD)/obj/support.a: $(call objects,tests/support)
+	$(archive)
+$(BUILD)/obj/apps.a: $(filter-out %/main.o,$(SERVER_OBJECTS) $(CLIENT_OBJECTS))
+	$(archive)
+TEST_BASE := $(BUILD)/obj/support.a $(BUILD)/obj/apps.a $(BUILD)/obj/tools.a $(TOOL_BASE)
+
+# End-to-end tests spend their time waiting, so many can run at once.
+JOBS_e2e := --jobs 6
+
+define suite
+.PHONY: test-$1
+test: test-$1
+$(BUILD)/test-$1: $(call objects,tests/$1) $(TEST_BASE)
+	$$(call link,TEST)
+test-$1: $(BUILD)/test-$1
+	ROUNDSYNC_BUILD=$(abspath $(BUILD)) timeout 300 $$< $(JOBS_$1) $$(TEST_FLAGS)
+endef
+$(foreach name,$(SUITES),$(eval $(call suite,$(name))))
+test-e2e: all
+
+.PHONY: test sanitize
+test: ## run every test (or test-unit, test-sim, test-e2e, with TEST_FLAGS='--filter SUITE/*')
+
+# Without these options Criterion exits 0 after a leak or undefined behaviour.
+SANITIZERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+sanitize: | $(AFTER_DEPS) ## run the tests under ASan and UBSan
+	ASAN_OPTIONS=abort_on_error=1 $(MAKE) BUILD=$(BUILD)/sanitize \
+	    CFLAGS='-O1 -g -fno-omit-frame-pointer $(SANITIZERS)' $(SUITES:%=test-%)
+
+# ---- Linters -------------------------------------------------------------------------------------
+
+find_files = $(shell find shared server client tests docs .ci -type f \( $1 \) | sort)
+C_FILES    = $(call find_files,-name '*.c')
+TIDY       = $(C_FILES:%=tidy/%)
+
+.PHONY: lint lint-format lint-scripts lint-warnings format $(TIDY)
+lint: lint-format lint-scripts lint-warnings $(TIDY) ## check format, warnings, clang-tidy and scripts
+
+lint-format: | $(AFTER_DEPS)
+	@clang-format --dry-run --Werror $(call find_files,-name '*.[ch]')
+
+lint-scripts: | $(AFTER_DEPS)
+	shellcheck $(call find_files,-name '*.sh' -o -path .ci/run)
+	pyflakes3 $(call find_files,-name '*.py')
+	mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy $(call find_files,-name '*.py')
+
+lint-warnings: | $(AFTER_DEPS)
+	$(MAKE) BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror' all
+
+$(TIDY): tidy/%: | needs-TEST
+	@report=$$(clang-tidy --quiet $* -- $(LANGUAGE) $(call uses_cflags,$(TEST_USES)) 2>&1) || \
+	    { printf '%s\n' "$$report"; exit 1; }
+
+format: ## lay out all C with clang-format
+	@clang-format -i $(call find_files,-name '*.[ch]')
