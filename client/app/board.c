@@ -1,0 +1,90 @@
+#include "client/app/board.h"
+
+#include "shared/cli/text.h"
+
+#include <string.h>
+
+#define NOTICE_NS (4 * RS_SECOND)
+
+static void copy_players(player_list *list, const rs_event *event)
+{
+    list->count = event->count;
+    memcpy(list->players, event->players, sizeof list->players);
+}
+
+void board_hear(board *self, const rs_event *event)
+{
+    switch (event->type) {
+    case RS_EVENT_MESSAGE:
+        memcpy(self->message, event->text, sizeof self->message);
+        break;
+    case RS_EVENT_ROSTER:
+        self->screens = event->screens;
+        self->player_total = event->player_total;
+        self->ready_total = event->ready_total;
+        copy_players(&self->roster, event);
+        break;
+    case RS_EVENT_RESULT:
+        self->ranked_round = event->round;
+        copy_players(&self->ranking, event);
+        break;
+    case RS_EVENT_COMMAND:
+        if (event->result != RS_OK) {
+            board_notify(self, event->local_ns, "Refused (%s): %s",
+                         board_command_name(event->command), board_reason(event));
+        }
+        break;
+    default:
+        break;
+    }
+}
+
+void board_follow(board *self, const rs_reading *reading)
+{
+    if (reading->local_ns >= self->notice_until_ns) {
+        self->notice[0] = '\0';
+    }
+    if (reading->status != RS_STATUS_SYNCED && reading->status != RS_STATUS_HOLDOVER) {
+        return;
+    }
+    bool was_reset = self->run != 0 && reading->run != self->run;
+    bool next_race = (reading->buzzer || reading->pressed) && reading->round > self->ranked_round;
+    if (was_reset || next_race) {
+        self->ranking.count = 0;
+    }
+    self->run = reading->run;
+}
+
+void board_notify(board *self, int64_t now_ns, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    self->notice[0] = '\0';
+    text_append_list(self->notice, sizeof self->notice, format, values);
+    va_end(values);
+    self->notice_until_ns = now_ns + NOTICE_NS;
+}
+
+int64_t board_deadline(const board *self, const rs_reading *reading)
+{
+    int64_t changes_ns = reading->changes_ns > 0 ? reading->changes_ns : RS_NEVER;
+    bool notice_first = self->notice[0] && self->notice_until_ns < changes_ns;
+    return notice_first ? self->notice_until_ns : changes_ns;
+}
+
+const char *board_reason(const rs_event *event)
+{
+    return event->text[0] ? event->text : rs_strerror(event->result);
+}
+
+const char *board_command_name(rs_command_type type)
+{
+    static const char *const NAMES[] = {
+        [RS_COMMAND_START] = "start",     [RS_COMMAND_PAUSE] = "pause",
+        [RS_COMMAND_RESUME] = "resume",   [RS_COMMAND_ADD] = "add",
+        [RS_COMMAND_NEXT] = "next",       [RS_COMMAND_RESET] = "reset",
+        [RS_COMMAND_MESSAGE] = "message", [RS_COMMAND_READY] = "ready",
+        [RS_COMMAND_UNREADY] = "unready", [RS_COMMAND_BUZZ] = "buzz",
+    };
+    return type >= RS_COMMAND_START && type <= RS_COMMAND_BUZZ ? NAMES[type] : "command";
+}

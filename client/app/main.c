@@ -1,0 +1,38 @@
+/* roundsync-client: shows a server's countdown in a window, in a terminal or as JSON. */
+#include "client/app/json_output.h"
+#include "client/app/terminal.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+/* A closed standard stream's number would go to the next file or socket that is opened. */
+static void fill_closed_streams(void)
+{
+    int descriptor = 0;
+    do {
+        descriptor = open("/dev/null", O_RDONLY);
+    } while (descriptor >= 0 && descriptor <= STDERR_FILENO);
+    close(descriptor);
+}
+
+static void run_output(session *link)
+{
+    output_kind kind = link->chosen->output;
+    if (kind == OUTPUT_JSON) {
+        json_output_run(link);
+    } else {
+        terminal_run(link);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    (void)argc;
+    fill_closed_streams();
+    options chosen = options_parse(argv);
+    session link;
+    if (session_open(&link, &chosen)) {
+        run_output(&link);
+    }
+    return session_close(&link);
+}

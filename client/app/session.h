@@ -1,0 +1,53 @@
+/* What every output stands on: the connection, the board, the record file, and when to stop. */
+#ifndef CLIENT_APP_SESSION_H
+#define CLIENT_APP_SESSION_H
+
+#include "client/app/board.h"
+#include "client/app/options.h"
+#include "shared/cli/key.h"
+
+#include <stdio.h>
+
+typedef struct {
+    const options *chosen;
+    rs_client *client;
+    operator_key key;
+    board known;
+    FILE *record;
+    int wake_fd;   /* readable when the client has events */
+    int signal_fd; /* readable after SIGINT or SIGTERM */
+    int64_t exit_ns;
+    bool stopped;
+    int exit_status;
+    problem failure;   /* reported on closing, when the terminal is the user's again */
+    bool hold_notices; /* stderr would write over a full-screen terminal */
+    char last_drop[RS_TEXT_SIZE];
+} session;
+
+/* Call it before any thread is started. Close the session even if this fails. */
+bool session_open(session *self, const options *chosen);
+
+/* Returns the program's exit status. */
+int session_close(session *self);
+
+bool session_running(const session *self);
+
+/* Stops the session with status 1, for this reason. */
+void session_fail(session *self, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* The next event, which has already been recorded and put on the board. */
+bool session_next_event(session *self, rs_event *event);
+
+rs_reading session_read(session *self, int64_t local_ns);
+
+/* A command that cannot be sent leaves a notice on the board. */
+rs_result session_command(session *self, rs_command command);
+
+/* These two are for the outputs that use stdout: they stop the session once it is closed. */
+
+/* Waits for the deadline, an event, a stop, or a second at most. True if `input_fd`, which may be
+ * -1, has something to read. */
+bool session_wait(session *self, int64_t deadline_ns, int input_fd);
+void session_print(session *self, const char *text);
+
+#endif
