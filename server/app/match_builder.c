@@ -15,7 +15,7 @@ static const struct {
     bool free_text;
     bool may_be_empty;
 } KEYS[MATCH_KEY_COUNT] = {
-    [MATCH_KEY_ROOM] = {.name = "room", .free_text = true},
+    [MATCH_KEY_ROOM] = {.name = "room"},
     [MATCH_KEY_TITLE] = {.name = "title", .free_text = true, .may_be_empty = true},
     [MATCH_KEY_ROUNDS] = {.name = "rounds"},
     [MATCH_KEY_START] = {.name = "start"},

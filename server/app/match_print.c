@@ -19,10 +19,15 @@ static bool needs_quotes(const char *text)
 
 static void print_text(FILE *out, const char *before, const char *text, const char *after)
 {
-    bool quote = needs_quotes(text);
-    char *quoted = quote ? json_line(json_string(text)) : NULL;
-    fprintf(out, "%s%s%s\n", before, quoted ? quoted : (quote ? "" : text), after);
-    free(quoted);
+    if (!needs_quotes(text)) {
+        fprintf(out, "%s%s%s\n", before, text, after);
+        return;
+    }
+    char *list = json_line(json_pack("[s]", text));
+    if (list) {
+        fprintf(out, "%s%.*s%s\n", before, (int)(strlen(list) - strlen("[]")), list + 1, after);
+    }
+    free(list);
 }
 
 static void print_start(FILE *out, rs_start start, int64_t of_day_ns)

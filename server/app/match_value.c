@@ -77,11 +77,11 @@ bool match_value_is_comment(char *text)
     return strchr(";#", *match_text_skip_blanks(text)) != NULL;
 }
 
-/* A comment follows a blank. In free text, "#1" is a number. */
-static char *find_comment(char *value, bool free_text)
+/* A comment follows a blank, but "#1" is a number. */
+static char *find_comment(char *value)
 {
     for (char *at = strpbrk(value, ";#"); at; at = strpbrk(at + 1, ";#")) {
-        bool is_number = free_text && at[0] == '#' && isdigit((unsigned char)at[1]);
+        bool is_number = at[0] == '#' && isdigit((unsigned char)at[1]);
         if ((at == value || isblank((unsigned char)at[-1])) && !is_number) {
             return at;
         }
@@ -97,7 +97,7 @@ bool match_value_unwrap(char *value, bool free_text, problem *why)
                         problem_set(why, "there is more after the closing quote; put the whole "
                                          "value in double quotes, with \\\" for one inside"));
     }
-    char *comment = find_comment(value, free_text);
+    char *comment = find_comment(value);
     if (comment && free_text) {
         return problem_set(why, "'%s' could be a comment or more text; put the text in quotes",
                            comment);

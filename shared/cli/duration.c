@@ -112,6 +112,7 @@ static const char *parse_clock(const char *at, int64_t *total_ns)
     int64_t largest_ns = strchr(at, ':') == strrchr(at, ':') ? RS_MINUTE : RS_HOUR;
     for (int64_t unit_ns = largest_ns;; unit_ns /= 60, at++) {
         decimal number;
+        const char *first = at;
         size_t digits = strspn(at, "0123456789");
         const char *cause = read_decimal(&at, &number);
         if (!cause && unit_ns != largest_ns && (digits != 2 || number.whole > 59)) {
@@ -124,7 +125,7 @@ static const char *parse_clock(const char *at, int64_t *total_ns)
         if (unit_ns == RS_SECOND) {
             return *skip_spaces(at) ? BAD_FORM : NULL;
         }
-        if (*at != ':' || number.billionths) {
+        if (*at != ':' || at != first + digits) {
             return BAD_FORM;
         }
     }
@@ -189,15 +190,17 @@ static void append_seconds(duration_text *out, int64_t seconds_ns)
 duration_text duration_format(int64_t duration_ns)
 {
     duration_text out = {{duration_ns < 0 ? '-' : '\0'}};
-    int64_t size_ns = imaxabs(duration_ns);
-    if (size_ns >= RS_HOUR) {
-        text_append(out.text, sizeof out.text, "%" PRId64 "h", size_ns / RS_HOUR);
+    /* Split first: the most negative duration has no positive counterpart. */
+    int64_t hours = imaxabs(duration_ns / RS_HOUR);
+    int64_t rest_ns = imaxabs(duration_ns % RS_HOUR);
+    if (hours) {
+        text_append(out.text, sizeof out.text, "%" PRId64 "h", hours);
     }
-    if (size_ns % RS_HOUR >= RS_MINUTE) {
-        text_append(out.text, sizeof out.text, "%" PRId64 "m", size_ns % RS_HOUR / RS_MINUTE);
+    if (rest_ns >= RS_MINUTE) {
+        text_append(out.text, sizeof out.text, "%" PRId64 "m", rest_ns / RS_MINUTE);
     }
-    if (size_ns % RS_MINUTE || size_ns == 0) {
-        append_seconds(&out, size_ns % RS_MINUTE);
+    if (rest_ns % RS_MINUTE || duration_ns == 0) {
+        append_seconds(&out, rest_ns % RS_MINUTE);
     }
     return out;
 }

@@ -1,0 +1,94 @@
+#include "shared/cli/duration.h"
+#include "tests/support/test.h"
+
+#include <string.h>
+
+TestSuite(duration, .timeout = TEST_TIMEOUT);
+
+static void expect_read(const char *text, int64_t wanted_ns)
+{
+    int64_t duration_ns = -1;
+    const char *cause = duration_parse(text, &duration_ns);
+    cr_expect_eq(duration_ns, wanted_ns, "'%s' gave %" PRId64 " (%s)", text, duration_ns,
+                 cause ? cause : "accepted");
+}
+
+static void expect_refused(const char *text, const char *wanted)
+{
+    int64_t duration_ns = -1;
+    const char *cause = duration_parse(text, &duration_ns);
+    cr_expect(cause && strstr(cause, wanted), "'%s': %s", text, cause ? cause : "accepted");
+    cr_expect_eq(duration_ns, -1, "'%s' changed the result", text);
+}
+
+Test(duration, every_way_to_write_ninety_seconds)
+{
+    static const char *const FORMS[] = {"90",        "90s",     "1m30s",     "1:30",
+                                        "01:30",     "0:01:30", "1.5m",      "1,5m",
+                                        "1.5 MIN",   "90000ms", " 1M 30S\t", "90\u00a0sec",
+                                        "90\u202fs", "0.025h",  "1.500m",    "1 minute 30 seconds"};
+    for (size_t i = 0; i < COUNT(FORMS); i++) {
+        expect_read(FORMS[i], SECONDS(90));
+    }
+}
+
+Test(duration, is_exact)
+{
+    expect_read("0", 0);
+    expect_read("0.3s", MS(300));
+    expect_read(".5", MS(500));
+    expect_read("0,250s", MS(250));
+    expect_read("0.000000001", 1);
+    expect_read("1:02:03.25", RS_HOUR + 2 * RS_MINUTE + MS(3250));
+    expect_read("90:00", 90 * RS_MINUTE);
+    expect_read("1h2m3s4ms", RS_HOUR + 2 * RS_MINUTE + MS(3004));
+}
+
+Test(duration, nonsense_is_refused)
+{
+    static const char *const FORMS[] = {
+        "",      " ",   "s",      "5x",     "5.",         "1e3",  "0x10", "1s1m", "1m1m",  "1 30",
+        "1:30s", ":30", "1.5:30", "1.0:30", "1:02:03:04", "1..5", "inf",  "5m;",  "1,5,0", "+5"};
+    for (size_t i = 0; i < COUNT(FORMS); i++) {
+        expect_refused(FORMS[i], "write it like");
+    }
+    expect_refused("-5s", "negative");
+    expect_refused("1:5", "00 to 59");
+    expect_refused("1:60", "00 to 59");
+}
+
+Test(duration, what_could_mean_two_things_is_refused)
+{
+    expect_refused("1,500ms", "thousands");
+    expect_refused("1h30", "needs a unit");
+}
+
+Test(duration, the_limit_is_exact)
+{
+    expect_read("10000h", RS_MAX_LENGTH);
+    expect_read("36000000000ms", RS_MAX_LENGTH);
+    expect_refused("10000h1ms", "limit");
+    expect_refused("10000:00:01", "limit");
+    expect_refused("36000000000h", "limit");
+    expect_refused("99999999999999999999999", "limit");
+}
+
+Test(duration, is_written_briefly)
+{
+    cr_expect_str_eq(duration_format(0).text, "0s");
+    cr_expect_str_eq(duration_format(SECONDS(90)).text, "1m30s");
+    cr_expect_str_eq(duration_format(RS_HOUR + MS(50)).text, "1h0.05s");
+    cr_expect_str_eq(duration_format(-3 * RS_MINUTE).text, "-3m");
+    cr_expect_str_eq(duration_format(INT64_MIN).text, "-2562047h47m16.854775808s");
+}
+
+Test(duration, what_is_written_reads_back)
+{
+    static const int64_t STEPS_NS[] = {1, RS_MILLISECOND, RS_SECOND, RS_MINUTE};
+    rng random = {1};
+    for (size_t run = 0; run < 2000; run++) {
+        int64_t duration_ns = rng_between(&random, 0, RS_MAX_LENGTH >> (run % 23));
+        duration_ns -= duration_ns % STEPS_NS[run % COUNT(STEPS_NS)];
+        expect_read(duration_format(duration_ns).text, duration_ns);
+    }
+}

@@ -1,0 +1,373 @@
+#include "server/app/match_file.h"
+#include "server/app/match_print.h"
+#include "shared/cli/text.h"
+#include "tests/support/test.h"
+
+#include <iconv.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+TestSuite(match_file, .timeout = TEST_TIMEOUT);
+
+#define PHASE "[phase a]\nlength = 1m\n"
+
+static const char CLEAN[] = "[match]\n"
+                            "room = main\n"
+                            "title = Финал 決勝\n"
+                            "rounds = 5\n"
+                            "start = ready\n"
+                            "min_players = 2\n"
+                            "\n"
+                            "[phase seating]\n"
+                            "length = 5m\n"
+                            "end = advance\n"
+                            "once = yes\n"
+                            "\n"
+                            "[phase round]\n"
+                            "label = Swiss round\n"
+                            "length = 50m\n"
+                            "warn = 10m, 1m\n"
+                            "end = overtime\n"
+                            "buzzer = yes\n"
+                            "\n"
+                            "[phase break]\n"
+                            "length = 1m30s\n"
+                            "end = hold\n"
+                            "between = yes\n";
+
+static match_file *parse(const char *text)
+{
+    problem why;
+    match_file *file = match_file_parse("events/cup.ini", text, strlen(text), &why);
+    cr_assert_not_null(file, "%s, in:\n%s", why.text, text);
+    return file;
+}
+
+/* Takes over `file`. The caller frees the text. */
+static char *print(match_file *file)
+{
+    char *text = NULL;
+    size_t length = 0;
+    FILE *out = open_memstream(&text, &length);
+    match_print(out, &file->match, file->start_of_day_ns);
+    fclose(out);
+    free(file);
+    return text;
+}
+
+static void expect_clean(const char *bytes, size_t length)
+{
+    problem why;
+    match_file *file = match_file_parse("cup.ini", bytes, length, &why);
+    cr_assert_not_null(file, "%s", why.text);
+    char *printed = print(file);
+    cr_expect_str_eq(printed, CLEAN);
+    free(printed);
+}
+
+static void expect_bytes_refused(const char *bytes, size_t length, unsigned line, const char *cause)
+{
+    problem why;
+    char place[32];
+    snprintf(place, sizeof place, line ? "cup.ini:%u: " : "cup.ini: ", line);
+    match_file *file = match_file_parse("cup.ini", bytes, length, &why);
+    cr_assert_null(file, "accepted, despite '%s'", cause);
+    cr_expect(strstr(why.text, place) == why.text && strstr(why.text, cause),
+              "wanted %s...%s, not %s", place, cause, why.text);
+}
+
+static void expect_refused(const char *text, unsigned line, const char *cause)
+{
+    expect_bytes_refused(text, strlen(text), line, cause);
+}
+
+/* The text `before`, then `count` times x, then `after`. The caller frees it. */
+static char *padded(const char *before, size_t count, const char *after)
+{
+    char *text = NULL;
+    cr_assert_gt(asprintf(&text, "%s%*s%s", before, (int)count, "", after), 0);
+    memset(text + strlen(before), 'x', count);
+    return text;
+}
+
+/* ---- What is read -------------------------------------------------------------------------- */
+
+Test(match_file, every_key_is_read)
+{
+    match_file *file = parse(CLEAN);
+    const rs_match *match = &file->match;
+    cr_expect(match->size == sizeof *match && match->phase_size == sizeof(rs_phase));
+    cr_expect_str_eq(match->room, "main");
+    cr_expect_str_eq(match->title, "Финал 決勝");
+    cr_expect(match->rounds == 5 && match->start == RS_START_READY && match->min_players == 2);
+    cr_assert_eq(match->phase_count, 3);
+
+    const rs_phase *seating = &match->phases[0];
+    cr_expect(seating->once && !seating->between && !seating->buzzer && !seating->label);
+    const rs_phase *round = &match->phases[1];
+    cr_expect_str_eq(round->name, "round");
+    cr_expect_str_eq(round->label, "Swiss round");
+    cr_expect(round->length_ns == 50 * RS_MINUTE && round->end == RS_END_OVERTIME && round->buzzer);
+    cr_expect(round->warn_ns[0] == 10 * RS_MINUTE && round->warn_ns[1] == RS_MINUTE &&
+              round->warn_ns[2] == 0);
+    cr_expect(match->phases[2].between && match->phases[2].end == RS_END_HOLD);
+    free(file);
+}
+
+Test(match_file, defaults_are_endless_rounds_now_in_a_room_named_after_the_file)
+{
+    match_file *file = parse(PHASE);
+    cr_expect_str_eq(file->match.room, "cup");
+    cr_expect(file->match.rounds == 0 && file->match.start == RS_START_NOW);
+    cr_expect_eq(file->phases[0].end, RS_END_ADVANCE);
+    free(file);
+}
+
+Test(match_file, a_time_of_day_is_read_and_printed)
+{
+    match_file *file = parse("[match]\nstart = 7:30:15 pm\n" PHASE);
+    cr_expect_eq(file->match.start, RS_START_AT);
+    cr_expect_eq(file->start_of_day_ns, 19 * RS_HOUR + 30 * RS_MINUTE + SECONDS(15));
+    char *printed = print(file);
+    cr_expect_not_null(strstr(printed, "\nstart = 19:30:15\n"));
+    free(printed);
+}
+
+Test(match_file, a_name_is_folded_but_shown_as_written)
+{
+    match_file *file = parse("[phase group B]\nlength = 1\n");
+    cr_expect_str_eq(file->phases[0].name, "group b");
+    cr_expect_str_eq(file->phases[0].label, "Group B");
+    free(file);
+}
+
+Test(match_file, the_presets_load)
+{
+    static const char *const ROOMS[] = {"arena", "tournament", "climbing", "quiz"};
+    for (size_t i = 0; i < COUNT(ROOMS); i++) {
+        char path[64];
+        problem why;
+        snprintf(path, sizeof path, "assets/%s.ini", ROOMS[i]);
+        match_file *file = match_file_load(path, &why);
+        cr_assert_not_null(file, "%s", why.text);
+        cr_expect_str_eq(file->match.room, ROOMS[i]);
+        free(file);
+    }
+}
+
+/* ---- The same match, saved or typed otherwise ---------------------------------------------- */
+
+Test(match_file, line_ends_and_indents_do_not_matter)
+{
+    static const char *const ENDS[] = {"\n", "\r\n", "\r", "\n    ", " \t\n\t", "\u00a0\n\u00a0"};
+    for (size_t i = 0; i < COUNT(ENDS); i++) {
+        char text[1024] = "";
+        for (const char *line = CLEAN; *line; line = strchr(line, '\n') + 1) {
+            text_append(text, sizeof text, "%.*s%s", (int)strcspn(line, "\n"), line, ENDS[i]);
+        }
+        expect_clean(text, strlen(text));
+    }
+    expect_clean(CLEAN, strlen(CLEAN) - 1);
+}
+
+Test(match_file, the_encoding_does_not_matter)
+{
+    static const char *const ENCODINGS[] = {"UTF-8", "UTF-16LE", "UTF-16BE", "UTF-32LE",
+                                            "UTF-32BE"};
+    for (size_t i = 0; i < 2 * COUNT(ENCODINGS); i++) {
+        char text[1024];
+        char bytes[4096];
+        snprintf(text, sizeof text, "%s%s", i % 2 ? "\ufeff" : "", CLEAN);
+        char *in = text;
+        char *out = bytes;
+        size_t unread = strlen(text);
+        size_t room = sizeof bytes;
+        iconv_t converter = iconv_open(ENCODINGS[i / 2], "UTF-8");
+        cr_assert_eq(iconv(converter, &in, &unread, &out, &room), 0);
+        iconv_close(converter);
+        expect_clean(bytes, sizeof bytes - room);
+    }
+}
+
+Test(match_file, case_quotes_comments_and_order_do_not_matter)
+{
+    static const char TYPED[] = "# Friday\n"
+                                "[ Phase  Seating ] ; first\n"
+                                "LENGTH=\"5 MIN\"\n"
+                                "Once: TRUE # only once\n"
+                                "[MATCH]\n"
+                                "Room = main ; the hall\n"
+                                "title = \u201cФинал 決勝\u201d\n"
+                                "rounds\u00a0=\u00a05\n"
+                                "start = READY\n"
+                                "min_players = 2\n"
+                                "[PHASE ROUND]\n"
+                                "label = 'Swiss round' ; quoted\n"
+                                "warn = 1m,10 min ; any order\n"
+                                "length = 50:00\n"
+                                "end = Overtime\n"
+                                "buzzer = on\n"
+                                "once = no\n"
+                                "[phase \"break\"]\n"
+                                "length = 1,5m\n"
+                                "end = hold\n"
+                                "between = 1\n";
+    expect_clean(TYPED, strlen(TYPED));
+}
+
+/* ---- Text ---------------------------------------------------------------------------------- */
+
+Test(match_file, names_in_any_script_survive_whole)
+{
+    static const char *const NAMES[] = {
+        "決勝",  "결승전",  "Финал",
+        "é+ű",   "cup #1",  "%s%n",
+        "a=b:c", "c:\\new", "決勝決勝決勝決勝決勝決勝決勝決勝決勝決勝決"};
+    for (size_t i = 0; i < COUNT(NAMES); i++) {
+        char text[512];
+        snprintf(text, sizeof text, "[match]\nroom = %s\n[phase %s]\nlength = 1\nlabel = %s\n",
+                 NAMES[i], NAMES[i], NAMES[i]);
+        match_file *file = parse(text);
+        cr_expect_str_eq(file->match.room, NAMES[i]);
+        cr_expect_str_eq(file->phases[0].name, NAMES[i]);
+        cr_expect_str_eq(file->phases[0].label, NAMES[i]);
+        free(file);
+    }
+}
+
+Test(match_file, any_text_is_printed_safely_and_reads_back)
+{
+    static const char *const PIECES[] = {"a",  " ", ";",    "#",    "\"", "'",      "\\",    "]",
+                                         "\n", "=", "\x1b", "\x7f", "決", "\u00a0", "\u201c"};
+    rng random = {1};
+    for (int run = 0; run < 500; run++) {
+        char text[RS_NAME_SIZE] = "";
+        for (int64_t count = rng_between(&random, 1, 8); count > 0; count--) {
+            text_append(text, sizeof text, "%s", PIECES[rng_next(&random) % COUNT(PIECES)]);
+        }
+        match_file *file = parse(PHASE);
+        file->match.title = file->phases[0].name = text;
+        char *printed = print(file);
+        cr_assert_null(strpbrk(printed, "\x1b\x7f"));
+        file = parse(printed);
+        cr_assert_str_eq(file->match.title, text);
+        cr_assert_str_eq(file->phases[0].name, text);
+        free(file);
+        free(printed);
+    }
+}
+
+/* ---- What is refused ----------------------------------------------------------------------- */
+
+Test(match_file, a_bad_layout_is_refused_with_its_line)
+{
+    expect_refused("", 0, "no phase");
+    expect_refused("\n[match]\n", 2, "no phase");
+    expect_refused(PHASE "lenght = 2m\n", 3, "unknown key 'lenght'; a phase takes label, length");
+    expect_refused(PHASE "Length = 2m\n", 3, "already set on line 2");
+    expect_refused(PHASE "  2m\nbad = 1\n", 3, "key = value");
+    expect_refused(PHASE "rounds = 2\n", 3, "belongs under [match]");
+    expect_refused("rounds = 2\n" PHASE, 1, "belongs under [match]");
+    expect_refused("[match]\nlength = 2\n", 2, "belongs under [phase NAME]");
+    expect_refused("[match]\n" PHASE "[match]\n", 4, "already on line 1");
+    expect_refused("[match] rounds = 2\n" PHASE, 1, "a line of its own");
+    expect_refused("[phase b]\n" PHASE, 1, "[phase b] has no length");
+    expect_refused(PHASE "[phase b]", 3, "[phase b] has no length");
+    expect_refused(PHASE "[phase A]\nlength = 1\n", 3, "already on line 1");
+    expect_refused(PHASE "[phases]\n", 3, "unknown section");
+    expect_refused("[phase]\n", 1, "needs a name");
+    expect_refused("[phase a\n", 1, "a line of its own");
+    expect_refused("[phase a] length = 1\n", 1, "a line of its own");
+}
+
+Test(match_file, a_bad_value_is_refused_with_the_fix)
+{
+    expect_refused("[match]\nrounds = 5.5\n", 2, "whole number from 0 to 1000000");
+    expect_refused("[match]\nrounds = -1\n", 2, "whole number");
+    expect_refused("[match]\nrounds = 4294967297\n", 2, "whole number");
+    expect_refused("[match]\nrounds = ; later\n", 2, "missing");
+    expect_refused("[match]\nmin_players = 0\n", 2, "from 1");
+    expect_refused("[match]\nstart = 19.30\n", 2, "like 19:30");
+    expect_refused("[match]\ntitle = Cup ; day 2\n", 2, "put the text in quotes");
+    expect_refused("[match]\ntitle = \"Magic\" night\n", 2, "after the closing quote");
+    expect_refused("[match]\ntitle = 'Tis late\n", 2, "not closed");
+    expect_refused("[match]\ntitle = \"a\\u0000b\"\n", 2, "double quotes");
+    expect_refused("[phase a]\nlength = soon\n", 2, "bad duration 'soon'");
+    expect_refused("[phase a]\nlength = 0\n", 2, "at least 1ms");
+    expect_refused(PHASE "buzzer = maybe\n", 3, "yes or no");
+    expect_refused(PHASE "end = stop\n", 3, "advance, hold or overtime");
+    expect_refused(PHASE "warn = 1,5s\n", 3, "a point for a fraction");
+    expect_refused(PHASE "warn = 5s, 5000ms\n", 3, "5s is listed twice");
+    expect_refused(PHASE "warn = 5s, , 2s\n", 3, "bad duration");
+}
+
+Test(match_file, a_match_that_makes_no_sense_is_refused)
+{
+    expect_refused(PHASE "warn = 5s, 60s\nend = hold\n", 3, "1m must be shorter");
+    expect_refused(PHASE "[phase b]\nonce = yes\nlength = 1\n", 4, "'once' phases come first");
+    expect_refused(PHASE "between = yes\n[phase b]\nlength = 1\n", 4, "'between' phases come last");
+    expect_refused(PHASE "between = yes\n", 1, "not 'between'");
+    expect_refused(PHASE "once = yes\nbetween = yes\n", 4, "both");
+}
+
+Test(match_file, what_is_not_unicode_text_is_refused)
+{
+    static const char WITH_NUL[] = PHASE "\0end = hold\n";
+    static const char HALF_A_CHARACTER[] = "\xff\xfe;\0\n\0;";
+    expect_refused("[match]\r\ntitle = Caf\xe9\r\n" PHASE, 2, "save the file as UTF-8");
+    expect_bytes_refused(WITH_NUL, sizeof WITH_NUL - 1, 3, "NUL");
+    expect_bytes_refused(HALF_A_CHARACTER, sizeof HALF_A_CHARACTER - 1, 2, "not valid UTF-16LE");
+}
+
+Test(match_file, each_length_limit_is_exact)
+{
+    static const struct {
+        const char *before;
+        size_t most;
+        const char *after;
+        unsigned line;
+    } LIMITS[] = {
+        {"[match]\nroom = ", RS_NAME_SIZE - 1, "\n" PHASE, 2},
+        {"[match]\ntitle = ", RS_LABEL_SIZE - 1, "\n" PHASE, 2},
+        {PHASE "label = ", RS_LABEL_SIZE - 1, "", 3},
+        {"[phase ", RS_NAME_SIZE - 1, "]\nlength = 1\n", 1},
+        {PHASE ";", MATCH_FILE_MAX_LINE - 1, "\r\nend = hold\n", 3},
+    };
+    for (size_t i = 0; i < COUNT(LIMITS); i++) {
+        char *fits = padded(LIMITS[i].before, LIMITS[i].most, LIMITS[i].after);
+        char *too_long = padded(LIMITS[i].before, LIMITS[i].most + 1, LIMITS[i].after);
+        free(parse(fits));
+        expect_refused(too_long, LIMITS[i].line, "the limit is");
+        free(fits);
+        free(too_long);
+    }
+}
+
+Test(match_file, each_count_limit_is_exact)
+{
+    char text[4096] = "";
+    for (int i = 0; i < RS_MAX_PHASES; i++) {
+        text_append(text, sizeof text, "[phase p%d]\nlength = 1\n", i);
+    }
+    free(parse(text));
+    text_append(text, sizeof text, PHASE);
+    expect_refused(text, 2 * RS_MAX_PHASES + 1, "the limit is 64 phases");
+
+    free(parse(PHASE "warn = 1, 2, 3, 4, 5, 6, 7, 8"));
+    expect_refused(PHASE "warn = 1, 2, 3, 4, 5, 6, 7, 8, 9", 3, "the limit is 8 warnings");
+}
+
+Test(match_file, a_file_that_cannot_be_used_is_named)
+{
+    problem why;
+    cr_expect_null(match_file_load("/dev/zero", &why));
+    cr_expect_str_eq(why.text, "/dev/zero: the file is larger than the limit of 1048576 bytes");
+    cr_expect_null(match_file_load("assets/none.ini", &why));
+    cr_expect_str_eq(why.text, "assets/none.ini: No such file or directory");
+
+    char *path = padded("", RS_NAME_SIZE, ".ini");
+    cr_expect_null(match_file_parse(path, PHASE, strlen(PHASE), &why));
+    cr_expect_not_null(strstr(why.text, "set 'room'"));
+    free(path);
+}
