@@ -1,13 +1,12 @@
 #include "client/core/clock_model.h"
 
-#include <stdlib.h>
-
 #define NS_PER_DRIFTED_NS (1000000 / MAX_DRIFT_PPM)
 _Static_assert(1000000 % MAX_DRIFT_PPM == 0, "the division must be exact for the bound to hold");
 
 int64_t clock_model_max_drift(int64_t elapsed_ns)
 {
-    return (llabs(elapsed_ns) + NS_PER_DRIFTED_NS - 1) / NS_PER_DRIFTED_NS;
+    int64_t span_ns = elapsed_ns < 0 ? -elapsed_ns : elapsed_ns;
+    return (span_ns + NS_PER_DRIFTED_NS - 1) / NS_PER_DRIFTED_NS;
 }
 
 int64_t clock_model_offset(const clock_model *model, int64_t local_ns)

@@ -6,6 +6,7 @@
 
 /* The most that the two clocks' rates are assumed to differ. The bound rests on this alone. */
 #define MAX_DRIFT_PPM 500
+#define MAX_DRIFT     (MAX_DRIFT_PPM * 1e-6)
 
 /* An offset is server time minus local time. */
 typedef struct {
