@@ -80,7 +80,6 @@ static rs_command press_in_message(controls *self, char key)
 
 static rs_command press_as_operator(controls *self, int key, const rs_reading *reading)
 {
-    /* While a command is pending, the screen still shows the state before it. */
     bool paused = reading->state == RS_STATE_PAUSED;
     switch (key) {
     case 's':

@@ -17,7 +17,7 @@ typedef enum {
     DIALOG_MESSAGE
 } dialog_kind;
 
-/* Start from zeros, with the first four fields filled in. */
+/* Start from zeros, with the first four fields as the flags set them. */
 typedef struct {
     bool is_operator;
     bool fullscreen;

@@ -1,0 +1,34 @@
+/* The SDL window, and the canvas that is shown in it. */
+#ifndef CLIENT_APP_WINDOW_DISPLAY_H
+#define CLIENT_APP_WINDOW_DISPLAY_H
+
+#include "client/app/options.h"
+#include "client/app/window/canvas.h"
+#include "shared/cli/report.h"
+
+typedef struct {
+    SDL_Window *window;
+    SDL_Renderer *renderer;
+    SDL_Texture *texture;
+    SDL_Surface *canvas;
+} display;
+
+/* Close it even if this fails. */
+bool display_open(display *self, const options *chosen, problem *why);
+void display_close(display *self);
+
+bool display_hidden(const display *self);
+bool display_fullscreen(const display *self);
+void display_set_fullscreen(display *self, bool wanted);
+
+/* Does the canvas have the window's size in pixels? */
+bool display_fits(const display *self);
+
+/* Makes a new, blank canvas that does. SDL_GetError says why not. */
+bool display_refit(display *self);
+
+/* Showing the canvas has a slow half, which can be done ahead of time, and a quick one. */
+void display_load(display *self);
+void display_present(display *self);
+
+#endif

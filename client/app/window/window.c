@@ -1,0 +1,244 @@
+#include "client/app/window/window.h"
+
+#include "client/app/window/audio.h"
+#include "client/app/window/display.h"
+#include "client/app/window/keyboard.h"
+#include "client/app/window/scene.h"
+#include "shared/os/clock.h"
+
+#include <poll.h>
+#include <string.h>
+#include <sys/eventfd.h>
+
+#define SPARE_NS     (3 * RS_MILLISECOND) /* covers SDL's waits, which are whole milliseconds */
+#define MOST_LEAD_NS (100 * RS_MILLISECOND)
+
+typedef struct {
+    session *link;
+    display screen;
+    fonts *type;
+    audio speaker;
+    controls keys;
+    history samples;
+    atomic_bool closing;
+
+    view shown;
+    bool stale;          /* the canvas is out of date for a reason that the view does not show */
+    int64_t drawing_ns;  /* how long a frame takes, lately */
+    int64_t earliest_ns; /* no reading is taken for a time before this */
+    int64_t pressed_ns;  /* of the key event that comes next, or 0 */
+} window;
+
+/* SDL cannot wait on a descriptor, so this thread turns the session's two into events. */
+static int relay(void *user)
+{
+    window *self = user;
+    struct pollfd watched[] = {{.fd = self->link->wake_fd, .events = POLLIN},
+                               {.fd = self->link->signal_fd, .events = POLLIN}};
+    while (!self->closing && !watched[1].revents) {
+        eventfd_t count = 0;
+        poll(watched, 2, -1);
+        eventfd_read(watched[0].fd, &count);
+        SDL_PushEvent(&(SDL_Event){.type = watched[1].revents ? SDL_QUIT : SDL_USEREVENT});
+    }
+    return 0;
+}
+
+static void type_text(window *self, const char *text)
+{
+    if (self->keys.dialog == DIALOG_MESSAGE && !controls_type(&self->keys, text)) {
+        board_notify(&self->link->known, rs_now(), DRAFT_REFUSAL);
+    }
+    self->stale = true;
+}
+
+static void press(window *self, char key, int64_t pressed_ns)
+{
+    controls *keys = &self->keys;
+    keys->fullscreen = display_fullscreen(&self->screen);
+    controls before = *keys;
+    rs_reading reading = session_read(self->link, rs_now());
+    rs_command command = controls_press(keys, key, &reading, pressed_ns);
+    if (command.type != 0) {
+        session_command(self->link, command);
+    }
+    if (keys->fullscreen != before.fullscreen) {
+        display_set_fullscreen(&self->screen, keys->fullscreen);
+    }
+    if (keys->dialog == DIALOG_MESSAGE && before.dialog != DIALOG_MESSAGE) {
+        SDL_StartTextInput();
+    } else if (keys->dialog != DIALOG_MESSAGE && before.dialog == DIALOG_MESSAGE) {
+        SDL_StopTextInput();
+    }
+    self->speaker.muted = keys->muted;
+    self->link->stopped |= keys->quit;
+    self->stale = true;
+}
+
+static void handle_key(window *self, const SDL_KeyboardEvent *event)
+{
+    int64_t pressed_ns = self->pressed_ns ? self->pressed_ns : rs_now();
+    self->pressed_ns = 0;
+    char key = keyboard_key(&event->keysym);
+    if (key && (!event->repeat || key == KEY_BACKSPACE)) {
+        press(self, key, pressed_ns);
+    } else if (event->keysym.sym == SDLK_v && (event->keysym.mod & KMOD_CTRL) &&
+               self->keys.dialog == DIALOG_MESSAGE) {
+        char *pasted = SDL_GetClipboardText();
+        type_text(self, pasted);
+        SDL_free(pasted);
+    }
+}
+
+static void handle(window *self, const SDL_Event *event)
+{
+    switch (event->type) {
+    case SDL_QUIT:
+        self->link->stopped = true;
+        break;
+    case SDL_SYSWMEVENT:
+        self->pressed_ns = keyboard_stamp(&event->syswm);
+        break;
+    case SDL_KEYDOWN:
+        handle_key(self, &event->key);
+        break;
+    case SDL_TEXTINPUT:
+        type_text(self, event->text.text);
+        break;
+    case SDL_WINDOWEVENT:
+        self->stale |= event->window.event == SDL_WINDOWEVENT_EXPOSED ||
+                       event->window.event == SDL_WINDOWEVENT_SIZE_CHANGED;
+        break;
+    default:
+        break;
+    }
+}
+
+static void hear_events(window *self)
+{
+    for (rs_event event; session_next_event(self->link, &event);) {
+        if (event.type == RS_EVENT_SAMPLE) {
+            history_add(&self->samples, &event.sample);
+            self->stale |= self->keys.diagnostics;
+        }
+    }
+}
+
+/* Draws the reading on the canvas, unless it is there already. */
+static bool compose(window *self, const rs_reading *reading)
+{
+    view next;
+    view_make(&next, reading, &self->link->known);
+    bool fits = display_fits(&self->screen);
+    if (fits && !self->stale && view_equal(&next, &self->shown)) {
+        return false;
+    }
+    if (!fits && !display_refit(&self->screen)) {
+        session_fail(self->link, "cannot resize the window: %s", SDL_GetError());
+        return false;
+    }
+    int64_t began_ns = rs_now();
+    scene_draw(self->screen.canvas, self->type, &next, &self->keys, &self->samples);
+    display_load(&self->screen);
+    int64_t took_ns = rs_now() - began_ns;
+    self->drawing_ns = SDL_max(took_ns, (3 * self->drawing_ns + took_ns) / 4);
+    self->shown = next;
+    self->stale = false;
+    return true;
+}
+
+static void sleep_until(int64_t deadline_ns)
+{
+    while (rs_now() < deadline_ns) {
+        struct timespec wait = clock_wait_until(deadline_ns);
+        nanosleep(&wait, NULL);
+    }
+}
+
+/* A frame takes milliseconds to draw. So the one for a change is drawn ahead, and shown at the
+ * instant itself. Returns when to come back. */
+static int64_t show_frame(window *self)
+{
+    int64_t now_ns = SDL_max(rs_now(), self->earliest_ns);
+    int64_t lead_ns = SDL_min(self->drawing_ns * 3 / 2 + SPARE_NS, MOST_LEAD_NS);
+    rs_reading reading = session_read(self->link, now_ns);
+    int64_t change_ns = board_deadline(&self->link->known, &reading);
+    if (change_ns - lead_ns > now_ns) {
+        if (compose(self, &reading)) {
+            display_present(&self->screen);
+        }
+        return change_ns - lead_ns;
+    }
+    reading = session_read(self->link, change_ns);
+    bool drawn = compose(self, &reading);
+    sleep_until(change_ns);
+    if (drawn) {
+        display_present(&self->screen);
+    }
+    /* A sample that came meanwhile may have slowed the clock by a tenth at most. Without this, the
+     * next reading could bring the old second back. */
+    self->earliest_ns = change_ns + lead_ns / 8;
+    return now_ns;
+}
+
+static void wait_for_events(window *self, int64_t deadline_ns)
+{
+    int64_t wait_ns =
+        clock_from_timespec(clock_wait_until(SDL_min(deadline_ns, self->link->exit_ns)));
+    SDL_Event event;
+    int found =
+        SDL_WaitEventTimeout(&event, (int)((wait_ns + RS_MILLISECOND - 1) / RS_MILLISECOND));
+    for (; found; found = SDL_PollEvent(&event)) {
+        handle(self, &event);
+    }
+}
+
+static void save_screenshot(window *self, const char *path)
+{
+    rs_reading reading = session_read(self->link, SDL_max(rs_now(), self->earliest_ns));
+    compose(self, &reading);
+    if (SDL_SaveBMP(self->screen.canvas, path) != 0) {
+        session_fail(self->link, "cannot save the screenshot %s: %s", path, SDL_GetError());
+    }
+}
+
+static void run(window *self)
+{
+    session *link = self->link;
+    SDL_Thread *relay_thread = SDL_CreateThread(relay, "relay", self);
+    if (!relay_thread) {
+        session_fail(link, "cannot start a thread: %s", SDL_GetError());
+        return;
+    }
+    keyboard_open();
+    audio_open(&self->speaker, link->client, self->keys.muted);
+    for (hear_events(self); session_running(link); hear_events(self)) {
+        wait_for_events(self, display_hidden(&self->screen) ? RS_NEVER : show_frame(self));
+    }
+    audio_close(&self->speaker);
+    self->closing = true;
+    eventfd_write(link->wake_fd, 1);
+    SDL_WaitThread(relay_thread, NULL);
+    if (link->chosen->screenshot_path && self->screen.canvas && self->screen.texture) {
+        save_screenshot(self, link->chosen->screenshot_path);
+    }
+}
+
+bool window_run(session *link, problem *why)
+{
+    const options *chosen = link->chosen;
+    window self = {
+        .link = link,
+        .keys = {.is_operator = chosen->is_operator,
+                 .diagnostics = chosen->diagnostics,
+                 .muted = chosen->mute},
+    };
+    self.type = display_open(&self.screen, chosen, why) ? fonts_open(why) : NULL;
+    bool opened = self.type != NULL;
+    if (opened) {
+        run(&self);
+    }
+    fonts_close(self.type);
+    display_close(&self.screen);
+    return opened;
+}
