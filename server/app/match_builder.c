@@ -269,6 +269,11 @@ bool match_builder_finish(match_builder *self, const char *path)
         return problem_set(blame(self, self->phase_lines[0]),
                            "the match needs a phase that is not 'between'");
     }
+    size_t last = file->match.phase_count - 1;
+    if (file->phases[last].once && file->match.rounds > 1) {
+        return problem_set(blame(self, self->phase_lines[last]),
+                           "every phase is 'once', so none is left for the rounds");
+    }
     file->match.size = sizeof file->match;
     file->match.room = file->room;
     file->match.title = file->title;

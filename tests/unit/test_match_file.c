@@ -309,6 +309,7 @@ Test(match_file, a_match_that_makes_no_sense_is_refused)
     expect_refused(PHASE "between = yes\n[phase b]\nlength = 1\n", 4, "'between' phases come last");
     expect_refused(PHASE "between = yes\n", 1, "not 'between'");
     expect_refused(PHASE "once = yes\nbetween = yes\n", 4, "both");
+    expect_refused("[match]\nrounds = 2\n" PHASE "once = yes\n", 3, "none is left for the rounds");
 }
 
 Test(match_file, what_is_not_unicode_text_is_refused)
