@@ -47,6 +47,12 @@ typedef struct {
     size_t count;
 } corridor_fan;
 
+/* fmin is a library call, which is felt in the inner loops. */
+static double lesser(double a, double b)
+{
+    return a < b ? a : b;
+}
+
 static point limit_point(const bracket *limits, wall side)
 {
     return (point){limits->time, side == UPPER ? limits->high : -limits->low};
@@ -75,7 +81,7 @@ static void hull_build(hull *self, const bracket_window *window, wall side)
         point next = limit_point(&window->brackets[i], side);
         if (next.time == corners[count - 1].time) {
             count--;
-            next.height = fmin(next.height, corners[count].height);
+            next.height = lesser(next.height, corners[count].height);
         }
         while (count >= 2 && !bends_upward(corners[count - 2], corners[count - 1], next)) {
             count--;
@@ -85,10 +91,15 @@ static void hull_build(hull *self, const bracket_window *window, wall side)
     self->count = count;
 }
 
-static double edge_rate(const hull *self, size_t from)
+/* The rate of the edge from one corner to another, or infinity if the hull ends first. */
+static double edge_rate(const hull *self, size_t from, size_t to, wall side)
 {
-    const point *ends = &self->corners[from];
-    return (ends[1].height - ends[0].height) / (ends[1].time - ends[0].time);
+    if (from >= self->count || to >= self->count) {
+        return INFINITY;
+    }
+    point a = self->corners[from];
+    point b = self->corners[to];
+    return side * (b.height - a.height) / (b.time - a.time);
 }
 
 /* Turns the corridor through every allowed rate. As it turns, the upper wall rolls along its hull
@@ -102,25 +113,27 @@ static void fan_build(corridor_fan *self, const bracket_window *window)
     hull_build(&lower, window, LOWER);
     size_t up = 0;
     size_t down = lower.count - 1;
+    double upper_rolls = edge_rate(&upper, up, up + 1, UPPER);
+    double lower_rolls = edge_rate(&lower, down, down - 1, LOWER);
     double rate = -MAX_DRIFT;
     self->count = 0;
     for (;;) {
-        double upper_rolls = up + 1 < upper.count ? edge_rate(&upper, up) : INFINITY;
-        double lower_rolls = down > 0 ? -edge_rate(&lower, down - 1) : INFINITY;
-        if (upper_rolls <= rate) {
+        while (up + 1 < upper.count && upper_rolls <= rate) {
             up++;
-        } else if (lower_rolls <= rate) {
-            down--;
-        } else {
-            double high = height_now(upper.corners[up], rate);
-            double low = -height_now(lower.corners[down], -rate);
-            self->knots[self->count++] = (corridor){rate, (high + low) / 2, high - low};
-            if (rate >= MAX_DRIFT) {
-                return;
-            }
-            double stop = rate < window->expected_rate ? window->expected_rate : MAX_DRIFT;
-            rate = fmin(stop, fmin(upper_rolls, lower_rolls));
+            upper_rolls = edge_rate(&upper, up, up + 1, UPPER);
         }
+        while (down > 0 && lower_rolls <= rate) {
+            down--;
+            lower_rolls = edge_rate(&lower, down, down - 1, LOWER);
+        }
+        double high = height_now(upper.corners[up], rate);
+        double low = -height_now(lower.corners[down], -rate);
+        self->knots[self->count++] = (corridor){rate, (high + low) / 2, high - low};
+        if (rate >= MAX_DRIFT) {
+            return;
+        }
+        double stop = rate < window->expected_rate ? window->expected_rate : MAX_DRIFT;
+        rate = lesser(stop, lesser(upper_rolls, lower_rolls));
     }
 }
 
@@ -164,7 +177,8 @@ static double wall_spacing(const bracket_window *window, wall side, double rate)
 
 static double log_weight(const corridor *knot, double spacing, double expected_rate)
 {
-    return knot->width / (2 * spacing) - fabs(knot->rate - expected_rate) / TYPICAL_RATE_ERROR;
+    return knot->width * (0.5 / spacing) -
+           fabs(knot->rate - expected_rate) * (1 / TYPICAL_RATE_ERROR);
 }
 
 /* ---- Their weighted mean ----------------------------------------------------------------------
@@ -181,11 +195,11 @@ typedef struct {
 static spread exponential_spread(double first, double last)
 {
     double rise = last - first;
+    if (fabs(rise) < 0.25) { /* nearly flat: a series is quicker, and loses no digits */
+        return (spread){exp(first + rise / 2), 0.5 + rise / 12, 1.0 / 12};
+    }
     double a = exp(first);
     double b = exp(last);
-    if (fabs(rise) < 0.01) { /* nearly flat, where the exact form loses its digits */
-        return (spread){(a + b) / 2, 0.5, 1.0 / 12};
-    }
     return (spread){(b - a) / rise, b / (b - a) - 1 / rise,
                     1 / (rise * rise) - a * b / ((b - a) * (b - a))};
 }
@@ -221,7 +235,8 @@ static trend fan_mean(const corridor_fan *self, double spacing, double expected_
 {
     double peak = -INFINITY;
     for (size_t i = 0; i < self->count; i++) {
-        peak = fmax(peak, log_weight(&self->knots[i], spacing, expected_rate));
+        double level = log_weight(&self->knots[i], spacing, expected_rate);
+        peak = level > peak ? level : peak;
     }
     moments offset = {0};
     moments rate = {0};
