@@ -27,7 +27,7 @@ const key_help *controls_help(void)
         {.keys = "S", .effect = "Start", .operator_only = true},
         {.keys = "P", .effect = "Pause or resume", .operator_only = true},
         {.keys = "+  -", .effect = "Add or take off 1 min", .operator_only = true},
-        {.keys = ".  ,", .effect = "Add or take off 10 s", .operator_only = true},
+        {.keys = ">  <", .effect = "Add or take off 10 s", .operator_only = true},
         {.keys = "N", .effect = "Next phase", .operator_only = true},
         {.keys = "T", .effect = "Type a message", .operator_only = true},
         {.keys = "X", .effect = "Reset the match", .operator_only = true},
@@ -91,8 +91,10 @@ static rs_command press_as_operator(controls *self, int key, const rs_reading *r
         return (rs_command){.type = RS_COMMAND_ADD, .value = BIG_STEP_NS};
     case '-':
         return (rs_command){.type = RS_COMMAND_ADD, .value = -BIG_STEP_NS};
+    case '>':
     case '.':
         return (rs_command){.type = RS_COMMAND_ADD, .value = SMALL_STEP_NS};
+    case '<':
     case ',':
         return (rs_command){.type = RS_COMMAND_ADD, .value = -SMALL_STEP_NS};
     case 'n':

@@ -20,6 +20,8 @@ static void mark(cues *self, const rs_reading *reading)
 {
     self->marked = true;
     self->started = has_started(reading);
+    self->end_ahead =
+        reading->state != RS_STATE_WAITING && reading->step >= 0 && reading->remaining_ns > 0;
     self->run = reading->run;
     self->step = reading->step;
     self->remaining_ns = reading->remaining_ns;
@@ -65,9 +67,11 @@ static cue_set cues_past_mark(const cues *self, const rs_reading *reading)
     if (reading->step == self->step && self->started) {
         return cues_within_phase(self, reading);
     }
-    bool was_counting = self->started && self->step >= 0 && self->remaining_ns > 0;
+    bool has_ended = reading->step == self->step
+                         ? reading->remaining_ns <= 0
+                         : reading->server_ns - reading->began_ns <= OLD_END_NS;
     cue_set set = {0};
-    set.due[CUE_END] = was_counting && reading->server_ns - reading->began_ns <= OLD_END_NS;
+    set.due[CUE_END] = self->end_ahead && has_ended;
     set.due[CUE_START] = starts_now(reading);
     return set;
 }

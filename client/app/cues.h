@@ -24,7 +24,8 @@ typedef struct {
 /* Start from all zeros. */
 typedef struct {
     bool marked;
-    bool started; /* the marked phase has begun to run */
+    bool started;   /* the marked phase has begun to run */
+    bool end_ahead; /* and has an end that has not sounded */
     uint64_t run;
     uint32_t rewinds;
     int64_t step;

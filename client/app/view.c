@@ -5,7 +5,8 @@
 #include <string.h>
 #include <strings.h>
 
-#define URGENT_NS (5 * RS_SECOND)
+#define URGENT_NS  (5 * RS_SECOND)
+#define FIGURES_NS (1500 * RS_MILLISECOND)
 
 #define APPEND(field, ...) text_append(field, sizeof(field), __VA_ARGS__)
 #define ESCAPE(field, raw) text_escape(field, sizeof(field), raw)
@@ -49,11 +50,6 @@ static void show_unsynced(view *self, const rs_reading *reading, const board *kn
     APPEND(self->heading, "%s", refused ? "Refused by the server" : "Waiting for the server");
     APPEND(self->connection, "Not connected");
     ESCAPE(self->hint, known->server);
-}
-
-static bool is_before_start(const rs_reading *reading)
-{
-    return reading->state == RS_STATE_WAITING || reading->step < 0;
 }
 
 static view_tone running_tone(const rs_reading *reading)
@@ -106,11 +102,8 @@ static void show_phase(view *self, const rs_reading *reading)
         APPEND(self->heading, "Waiting for %s", for_players ? "players" : "the start");
         return;
     }
-    if (reading->step < 0) {
-        APPEND(self->heading, "Starting in");
-        return;
-    }
-    if (!reading->once && reading->state != RS_STATE_FINISHED && reading->rounds != 1) {
+    if (reading->step >= 0 && !reading->once && reading->state != RS_STATE_FINISHED &&
+        reading->rounds != 1) {
         APPEND(self->round, "Round %" PRIu32, reading->round);
         if (reading->rounds > 0) {
             APPEND(self->round, " of %" PRIu32, reading->rounds);
@@ -145,13 +138,28 @@ static bool is_readying(const rs_reading *reading)
     return reading->state == RS_STATE_WAITING && reading->start == RS_START_READY;
 }
 
+static bool is_own(const rs_player *player, const board *known)
+{
+    return known->name[0] && strcmp(player->name, known->name) == 0;
+}
+
+static bool is_ranked(const board *known)
+{
+    for (uint32_t i = 0; i < known->ranking.count; i++) {
+        if (is_own(&known->ranking.players[i], known)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void show_hint(view *self, const rs_reading *reading, const board *known)
 {
     if (is_readying(reading) && !known->watching && known->name[0]) {
         APPEND(self->hint, "%s",
                reading->ready ? "You are ready · U to undo" : "Press R when ready");
         self->hint_lit = !reading->ready;
-    } else if (reading->pressed && !is_before_start(reading) && known->ranking.count == 0) {
+    } else if (reading->pressed && !is_ranked(known)) {
         APPEND(self->hint, "Pressed");
     } else if (reading->buzzer && !reading->pressed) {
         APPEND(self->hint, "Buzzer open%s", known->watching ? "" : " · press Space");
@@ -163,7 +171,7 @@ static view_row *add_row(view *self, const rs_player *player, const board *known
 {
     view_row *row = &self->rows[self->row_count++];
     ESCAPE(row->name, player->name[0] ? player->name : "(no name)");
-    row->own = known->name[0] && strcmp(player->name, known->name) == 0;
+    row->own = is_own(player, known);
     return row;
 }
 
@@ -245,8 +253,9 @@ void view_make(view *self, const rs_reading *reading, const board *known)
     }
 }
 
-bool view_equal(const view *one, const view *other)
+bool view_is_news(const view *next, const view *shown, int64_t shown_for_ns)
 {
-    /* view_make zeroes the padding too. */
-    return memcmp((const char *)one, (const char *)other, sizeof *one) == 0;
+    /* Bytes can be compared, since view_make zeroes the padding too. */
+    size_t compared = shown_for_ns < FIGURES_NS ? offsetof(view, figures) : sizeof(view);
+    return memcmp(next, shown, compared) != 0;
 }

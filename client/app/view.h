@@ -1,7 +1,6 @@
 /* Turns a reading into what every output shows, so that they cannot disagree. Pure.
  *
- * All its text is escaped, and an empty text is not shown. Two views that look the same are equal,
- * which is how an output knows that it has nothing to draw. */
+ * All its text is escaped, and an empty text is not shown. */
 #ifndef CLIENT_APP_VIEW_H
 #define CLIENT_APP_VIEW_H
 
@@ -54,11 +53,14 @@ typedef struct {
 
     char name[VIEW_NAME_SIZE];
     char connection[48]; /* "Synced" */
-    char figures[128];   /* round trip, bound and screens */
+    char figures[128];   /* round trip, bound and screens; must come last */
 } view;
 
 void view_make(view *self, const rs_reading *reading, const board *known);
-bool view_equal(const view *one, const view *other);
+
+/* Is it worth a frame? The bound differs in every reading, so the figures alone are news only when
+ * the last frame is well over a second old. */
+bool view_is_news(const view *next, const view *shown, int64_t shown_for_ns);
 
 typedef struct {
     char text[24];

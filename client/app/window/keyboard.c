@@ -23,6 +23,8 @@ char keyboard_key(const SDL_Keysym *pressed)
     case SDLK_SLASH:
     case SDLK_F1:
         return '?';
+    case SDLK_LESS:
+        return pressed->mod & KMOD_SHIFT ? '>' : '<';
     case SDLK_F11:
         return 'f';
     case SDLK_KP_PLUS:

@@ -105,7 +105,7 @@ static int fit_paragraph(const painter *self, box area, style *look, const char 
         look->size = floor(look->size * 0.95);
         lines = count_lines(self, *look, text, area.width);
     }
-    return (int)fmin(lines, fmax(floor((area.height + 0.5) / (look->size * LEADING)), 1));
+    return lines;
 }
 
 double paint_paragraph_height(const painter *self, box area, style look, const char *text)
@@ -116,8 +116,9 @@ double paint_paragraph_height(const painter *self, box area, style look, const c
 
 void paint_paragraph(const painter *self, box area, style look, const char *text)
 {
-    int lines = fit_paragraph(self, area, &look, text);
+    int needed = fit_paragraph(self, area, &look, text);
     double line_height = look.size * LEADING;
+    int lines = (int)fmin(needed, fmax((area.height + 0.5) / line_height, 1));
     box row = {area.x, area.y + (area.height - lines * line_height) / 2, area.width, line_height};
     for (int i = 0; i < lines; i++) {
         size_t length = i + 1 < lines ? line_length(self, look, text, area.width) : strlen(text);

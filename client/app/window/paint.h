@@ -43,6 +43,8 @@ double paint_text(const painter *self, box area, style look, const char *text);
 
 /* Wrapped, at the largest size up to the style's that shows all of it. */
 void paint_paragraph(const painter *self, box area, style look, const char *text);
+
+/* More than the area's own if the text overflows it even at the smallest size. */
 double paint_paragraph_height(const painter *self, box area, style look, const char *text);
 
 /* Bold text on a rounded ground of the style's colour. Returns the width drawn. */

@@ -24,8 +24,7 @@ typedef enum {
     MARK_BAND,
     MARK_ESTIMATE,
     MARK_SINGLE,
-    MARK_MEAN,
-    MARK_NONE
+    MARK_MEAN
 } mark_kind;
 
 static double x_of(const plot *self, int index)
@@ -38,14 +37,6 @@ static double y_of(const plot *self, double offset_ns)
 {
     double share = fmin(fmax(offset_ns / self->reach_ns, -1), 1);
     return self->area.y + self->area.height * (1 - share) / 2;
-}
-
-static span_text signed_span(double offset_ns)
-{
-    span_text span = {""};
-    text_append(span.text, sizeof span.text, "%s%s", offset_ns >= 0.5 ? "+" : "",
-                view_span(llround(offset_ns)).text);
-    return span;
 }
 
 /* The largest of 1, 2, 5, 10, 20... that is at most `most`. */
@@ -179,15 +170,25 @@ static void draw_legend_entry(const plot *self, box area, mark_kind kind, const 
         box swatch = {label.x, middle - pen->small / 2, width, pen->small};
         canvas_fill(pen->canvas, swatch, 0, kind == MARK_BAR ? pen->colours.quiet : BAND_COLOUR);
         box_take_left(&label, width + 0.4 * pen->small);
-    } else if (kind != MARK_NONE) {
+    } else {
         draw_stretch(pen, kind, (box){label.x + self->stroke, middle, 1.2 * pen->small, 0},
                      self->stroke);
-        box_take_left(&label, 1.6 * pen->small);
+        box_take_left(&label, 1.8 * pen->small);
     }
     paint_text(pen, label, (style){pen->small, pen->colours.quiet, WEIGHT_REGULAR, ALIGN_LEFT},
                name);
     paint_text(pen, area, (style){0.9 * pen->body, pen->colours.text, WEIGHT_BOLD, ALIGN_LEFT},
                value);
+}
+
+/* With an arrow if its line is held to the plot's edge. */
+static span_text method_error(const plot *self, double offset_ns)
+{
+    span_text span = {""};
+    const char *arrow = fabs(offset_ns) <= self->reach_ns ? "" : offset_ns > 0 ? " ↑" : " ↓";
+    text_append(span.text, sizeof span.text, "%s%s%s", offset_ns >= 0.5 ? "+" : "",
+                view_span(llround(offset_ns)).text, arrow);
+    return span;
 }
 
 static void draw_legend(const plot *self, box area)
@@ -209,9 +210,9 @@ static void draw_legend(const plot *self, box area)
                       roomy ? "bound: holds the truth" : "bound", bound);
     draw_legend_entry(self, box_take_left(&area, width), MARK_SINGLE,
                       roomy ? "single: the first midpoint" : "single",
-                      signed_span(point.single).text);
+                      method_error(self, point.single).text);
     draw_legend_entry(self, area, MARK_MEAN, roomy ? "mean: the first ten" : "mean",
-                      signed_span(point.mean).text);
+                      method_error(self, point.mean).text);
 }
 
 static void draw_heading(const painter *pen, box *area, const view *shown)
@@ -228,7 +229,7 @@ static void draw_heading(const painter *pen, box *area, const view *shown)
         area->width > 60 * pen->small
             ? "Each exchange gives a bar, from t3 − t4 up to t2 − t1, that must hold the truth. A "
               "delay lengthens one end and drags the midpoint (dot) with it. So the estimate "
-              "ignores the dots, and runs midway between the tightest ends above and below."
+              "leans on the tightest ends above and below, and runs midway between them."
             : "Each bar holds the truth. The estimate runs between the tightest ends.";
     style look = {pen->small, pen->colours.quiet, WEIGHT_REGULAR, ALIGN_LEFT};
     box most = {0, 0, area->width, 3 * pen->small};

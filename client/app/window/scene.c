@@ -117,8 +117,8 @@ static void draw_countdown(const painter *pen, box area, const view *shown)
     box caption = box_take_bottom(&area, 2.1 * pen->body);
     box_take_bottom(&area, 2 * pen->unit);
     box bar = box_take_bottom(&area, bar_height(pen));
-    paint_digits(pen, box_inset(area, 0, 0.1 * area.height), ALIGN_CENTRE, shown->digits,
-                 shown->widest);
+    paint_digits(pen, box_inset(area, 0, fmax(0.1 * area.height, 2.5 * pen->unit)), ALIGN_CENTRE,
+                 shown->digits, shown->widest);
     draw_bar(pen, bar, shown->progress);
     draw_caption(pen, caption, shown);
 }
@@ -128,12 +128,12 @@ static void draw_message(const painter *pen, box *area, const char *message)
     double margin = 1.6 * pen->unit;
     style look = {0.8 * pen->large, pen->colours.ground, WEIGHT_BOLD, ALIGN_CENTRE};
     box most = {0, 0, area->width - 4 * margin, 0.36 * area->height};
-    double height = paint_paragraph_height(pen, most, look, message);
+    double height = fmin(paint_paragraph_height(pen, most, look, message), 0.55 * area->height);
     box card = box_take_bottom(area, height + 2 * margin);
     box_take_bottom(area, 2 * pen->unit);
     canvas_fill(pen->canvas, card, margin, pen->colours.text);
-    paint_paragraph(pen, box_inset(card, 2 * margin, (card.height - most.height) / 2), look,
-                    message);
+    paint_paragraph(pen, box_inset(card, 2 * margin, (card.height - fmax(height, most.height)) / 2),
+                    look, message);
 }
 
 static void draw_row(const painter *pen, box area, double size, const view_row *row)
@@ -169,7 +169,8 @@ static void draw_list(const painter *pen, box card, const view *shown)
     style quiet = {fmax(0.8 * pen->body, pen->small), pen->colours.quiet, WEIGHT_BOLD, ALIGN_LEFT};
     canvas_fill(pen->canvas, card, 1.6 * pen->unit, pen->colours.panel);
     box area = box_inset(card, 3 * pen->unit, 1.2 * pen->unit);
-    paint_text(pen, box_take_top(&area, 1.7 * quiet.size), quiet, shown->list_heading);
+    paint_text(pen, box_take_top(&area, fmax(1.7 * quiet.size, 6.5 * pen->unit)), quiet,
+               shown->list_heading);
 
     int fitting = (int)(area.height / least_height);
     int count = shown->row_count <= fitting ? shown->row_count : fitting - 1;

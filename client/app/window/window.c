@@ -23,6 +23,7 @@ typedef struct {
     atomic_bool closing;
 
     view shown;
+    int64_t shown_ns;
     bool stale;          /* the canvas is out of date for a reason that the view does not show */
     int64_t drawing_ns;  /* how long a frame takes, lately */
     int64_t earliest_ns; /* no reading is taken for a time before this */
@@ -130,7 +131,8 @@ static bool compose(window *self, const rs_reading *reading)
     view next;
     view_make(&next, reading, &self->link->known);
     bool fits = display_fits(&self->screen);
-    if (fits && !self->stale && view_equal(&next, &self->shown)) {
+    if (fits && !self->stale &&
+        !view_is_news(&next, &self->shown, reading->local_ns - self->shown_ns)) {
         return false;
     }
     if (!fits && !display_refit(&self->screen)) {
@@ -143,6 +145,7 @@ static bool compose(window *self, const rs_reading *reading)
     int64_t took_ns = rs_now() - began_ns;
     self->drawing_ns = SDL_max(took_ns, (3 * self->drawing_ns + took_ns) / 4);
     self->shown = next;
+    self->shown_ns = reading->local_ns;
     self->stale = false;
     return true;
 }

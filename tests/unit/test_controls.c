@@ -1,0 +1,92 @@
+#include "client/app/controls.h"
+#include "tests/support/test.h"
+
+#include <stdio.h>
+#include <string.h>
+
+TestSuite(controls, .timeout = TEST_TIMEOUT);
+
+/* Returns what the last key sends. */
+static rs_command press(controls *keys, const char *typed)
+{
+    rs_command command = {0};
+    for (; *typed; typed++) {
+        command = controls_press(keys, *typed, &(rs_reading){.state = RS_STATE_RUNNING}, 123);
+    }
+    return command;
+}
+
+Test(controls, a_player_has_only_a_players_keys)
+{
+    controls keys = {0};
+    cr_expect_eq(press(&keys, " ").type, RS_COMMAND_BUZZ);
+    cr_expect_eq(press(&keys, " ").value, 123);
+    cr_expect_eq(press(&keys, "R").type, RS_COMMAND_READY);
+    cr_expect_eq(press(&keys, "p").type, 0);
+    cr_expect_eq(press(&keys, "xy").type, 0);
+}
+
+Test(controls, one_key_pauses_and_resumes)
+{
+    controls keys = {.is_operator = true};
+    cr_expect_eq(press(&keys, "p").type, RS_COMMAND_PAUSE);
+    cr_expect_eq(controls_press(&keys, 'p', &(rs_reading){.state = RS_STATE_PAUSED}, 0).type,
+                 RS_COMMAND_RESUME);
+}
+
+Test(controls, reset_asks_first)
+{
+    controls keys = {.is_operator = true};
+    cr_expect_eq(press(&keys, "x").type, 0);
+    cr_expect_eq(press(&keys, "n").type, 0, "N for no must not mean next");
+    cr_expect_eq(press(&keys, "y").type, 0);
+    cr_expect_eq(press(&keys, "xy").type, RS_COMMAND_RESET);
+}
+
+Test(controls, escape_backs_out_and_never_quits)
+{
+    controls keys = {.fullscreen = true};
+    press(&keys, "d?\x1b");
+    cr_expect(keys.dialog == DIALOG_NONE && keys.diagnostics);
+    press(&keys, "\x1b");
+    cr_expect(!keys.diagnostics && keys.fullscreen);
+    press(&keys, "\x1b\x1b");
+    cr_expect(!keys.fullscreen && !keys.quit);
+}
+
+Test(controls, a_message_is_edited_in_whole_characters)
+{
+    controls keys = {.is_operator = true};
+    cr_expect_eq(press(&keys, "tqn").type, 0);
+    cr_expect_not(keys.quit);
+    cr_expect(controls_type(&keys, "決勝"));
+    cr_expect_str_eq(press(&keys, "\b\r").text, "決");
+
+    press(&keys, "t");
+    while (controls_type(&keys, "決")) {
+    }
+    cr_expect_eq(strlen(keys.draft), 510);
+    cr_expect_eq(press(&keys, "\x1b").type, 0);
+}
+
+static void expect_line(const char *text, rs_command_type type, int64_t value)
+{
+    char line[64];
+    snprintf(line, sizeof line, "%s", text);
+    rs_command command;
+    problem why;
+    cr_assert(controls_parse_line(line, 123, &command, &why), "%s", why.text);
+    cr_expect(command.type == type && command.value == value, "%s", text);
+}
+
+Test(controls, lines_become_commands)
+{
+    expect_line(" Buzz \r", RS_COMMAND_BUZZ, 123);
+    expect_line("unready", RS_COMMAND_UNREADY, 0);
+    expect_line("add  -1:30", RS_COMMAND_ADD, -SECONDS(90));
+    expect_line("", 0, 0);
+    char bad[][16] = {"bus", "add", "add soon", "reset not"};
+    for (size_t i = 0; i < COUNT(bad); i++) {
+        cr_expect_not(controls_parse_line(bad[i], 0, &(rs_command){0}, &(problem){""}), "%zu", i);
+    }
+}

@@ -1,0 +1,203 @@
+#include "client/app/cues.h"
+#include "client/app/sound.h"
+#include "shared/cli/text.h"
+#include "tests/support/test.h"
+
+#include <math.h>
+
+TestSuite(cues, .timeout = TEST_TIMEOUT);
+
+#define LENGTH_NS SECONDS(20)
+
+/* A screen on an endless run of 20 s phases that warn at 10 s. */
+typedef struct {
+    cues sounded;
+    rs_reading now;
+    char heard[256];
+} screen;
+
+static void look(screen *self)
+{
+    self->now.server_ns = self->now.local_ns;
+    self->now.began_ns = self->now.server_ns - (self->now.length_ns - self->now.remaining_ns);
+    cue_set set = cues_advance(&self->sounded, &self->now);
+    for (cue which = 0; which < CUE_KINDS; which++) {
+        if (set.due[which]) {
+            text_append(self->heard, sizeof self->heard, "%s ", cue_name(which));
+        }
+    }
+}
+
+static void snap(screen *self, rs_state state, int64_t step, int64_t remaining_ns)
+{
+    self->now.state = state;
+    self->now.step = step;
+    self->now.remaining_ns = remaining_ns;
+    look(self);
+}
+
+static screen join(rs_state state, int64_t step, int64_t remaining_ns)
+{
+    screen self = {.now = {.status = RS_STATUS_SYNCED,
+                           .local_ns = SECONDS(1000),
+                           .length_ns = LENGTH_NS,
+                           .warn_ns = {SECONDS(10)},
+                           .run = 7}};
+    snap(&self, state, step, remaining_ns);
+    return self;
+}
+
+static void sleep_for(screen *self, int64_t duration_ns)
+{
+    self->now.local_ns += duration_ns;
+    self->now.remaining_ns -= duration_ns;
+    for (; self->now.remaining_ns <= 0; self->now.step++) {
+        self->now.remaining_ns += LENGTH_NS;
+    }
+    self->now.state = RS_STATE_RUNNING;
+    look(self);
+}
+
+static void run_for(screen *self, int64_t duration_ns)
+{
+    for (; duration_ns > 0; duration_ns -= MS(100)) {
+        sleep_for(self, MS(100));
+    }
+}
+
+Test(cues, a_whole_phase_sounds_each_once_in_order)
+{
+    screen self = join(RS_STATE_WAITING, 0, LENGTH_NS);
+    run_for(&self, SECONDS(21));
+    cr_expect_str_eq(self.heard, "start warn count count count end start ");
+}
+
+Test(cues, a_late_joiner_hears_only_what_is_to_come)
+{
+    screen self = join(RS_STATE_RUNNING, 3, MS(2500));
+    run_for(&self, SECONDS(2));
+    cr_expect_str_eq(self.heard, "count count ");
+    cr_expect_str_empty(join(RS_STATE_RUNNING, 3, LENGTH_NS - MS(1)).heard);
+
+    self = join(RS_STATE_OVERTIME, 3, -MS(1));
+    snap(&self, RS_STATE_OVERTIME, 3, -MS(100));
+    cr_expect_str_empty(self.heard);
+}
+
+Test(cues, nothing_missed_in_a_sleep_is_played)
+{
+    screen self = join(RS_STATE_RUNNING, 0, SECONDS(15));
+    sleep_for(&self, 8 * RS_MINUTE + SECONDS(15));
+    run_for(&self, SECONDS(1));
+    cr_expect_str_empty(self.heard);
+    run_for(&self, SECONDS(10));
+    cr_expect_str_eq(self.heard, "warn ");
+}
+
+Test(cues, an_end_heard_of_long_after_is_not_played)
+{
+    screen self = join(RS_STATE_PAUSED, 0, SECONDS(15));
+    snap(&self, RS_STATE_RUNNING, 4, SECONDS(5));
+    cr_expect_str_empty(self.heard);
+}
+
+Test(cues, a_snapshot_that_moves_back_across_zero_gives_one_end)
+{
+    screen self = join(RS_STATE_RUNNING, 0, MS(500));
+    run_for(&self, MS(700));
+    snap(&self, RS_STATE_PAUSED, 0, MS(1200));
+    run_for(&self, SECONDS(3));
+    cr_expect_str_eq(self.heard, "end start ");
+}
+
+Test(cues, a_snapshot_that_moves_forward_across_zero_gives_one_end)
+{
+    screen self = join(RS_STATE_PAUSED, 0, MS(200));
+    snap(&self, RS_STATE_RUNNING, 1, LENGTH_NS - MS(400));
+    run_for(&self, SECONDS(1));
+    cr_expect_str_eq(self.heard, "end start ");
+}
+
+Test(cues, ending_a_phase_early_skips_its_other_cues)
+{
+    screen self = join(RS_STATE_RUNNING, 0, SECONDS(15));
+    snap(&self, RS_STATE_RUNNING, 1, LENGTH_NS);
+    cr_expect_str_eq(self.heard, "end start ");
+
+    self = join(RS_STATE_RUNNING, 0, SECONDS(15));
+    snap(&self, RS_STATE_HELD, 0, 0);
+    snap(&self, RS_STATE_HELD, 0, 0);
+    cr_expect_str_eq(self.heard, "end ");
+    snap(&self, RS_STATE_RUNNING, 1, LENGTH_NS);
+    cr_expect_str_eq(self.heard, "end start ");
+}
+
+Test(cues, a_phase_entered_while_paused_starts_when_it_runs)
+{
+    screen self = join(RS_STATE_PAUSED, 0, SECONDS(15));
+    snap(&self, RS_STATE_PAUSED, 1, LENGTH_NS);
+    snap(&self, RS_STATE_PAUSED, 1, LENGTH_NS);
+    snap(&self, RS_STATE_PAUSED, 2, LENGTH_NS);
+    cr_expect_str_eq(self.heard, "end end ");
+    run_for(&self, SECONDS(1));
+    cr_expect_str_eq(self.heard, "end end start ");
+}
+
+Test(cues, added_time_arms_them_again)
+{
+    screen self = join(RS_STATE_RUNNING, 0, MS(1500));
+    snap(&self, RS_STATE_OVERTIME, 0, -MS(10));
+    self.now.rewinds++;
+    snap(&self, RS_STATE_RUNNING, 0, SECONDS(11));
+    run_for(&self, MS(10900));
+    snap(&self, RS_STATE_OVERTIME, 0, 0);
+    cr_expect_str_eq(self.heard, "end warn count count count end ");
+}
+
+Test(cues, a_reset_starts_afresh_without_an_end)
+{
+    screen self = join(RS_STATE_RUNNING, 5, SECONDS(5));
+    self.now.run++;
+    snap(&self, RS_STATE_RUNNING, 0, LENGTH_NS);
+    run_for(&self, SECONDS(11));
+    cr_expect_str_eq(self.heard, "start warn ");
+}
+
+Test(cues, the_wait_for_a_set_time_counts_in_but_does_not_end)
+{
+    screen self = join(RS_STATE_RUNNING, -1, SECONDS(4));
+    run_for(&self, SECONDS(5));
+    cr_expect_str_eq(self.heard, "count count count start ");
+}
+
+Test(cues, a_sound_begins_on_its_sample_and_does_not_clip)
+{
+    enum {
+        SAMPLES = 960,
+        DUE_SAMPLE = 240
+    };
+    float buffer[SAMPLES];
+    sound mixer = {0};
+    rs_reading now = join(RS_STATE_RUNNING, 0, sound_length_ns(DUE_SAMPLE)).now;
+    now.changes_ns = now.local_ns + now.remaining_ns;
+    sound_fill(&mixer, &now, buffer, SAMPLES);
+
+    now.step++;
+    now.remaining_ns = LENGTH_NS;
+    now.began_ns = now.server_ns;
+    int first = -1;
+    int last = -1;
+    for (int filled = 0; filled < 3 * SOUND_RATE; filled += SAMPLES) {
+        now.local_ns += sound_length_ns(SAMPLES);
+        sound_fill(&mixer, &now, buffer, SAMPLES);
+        for (int i = 0; i < SAMPLES; i++) {
+            if (fabsf(buffer[i]) > 1) {
+                cr_assert_fail("sample %d clips", filled + i);
+            }
+            first = first < 0 && buffer[i] != 0 ? filled + i : first;
+            last = buffer[i] != 0 ? filled + i : last;
+        }
+    }
+    cr_expect_eq(first, DUE_SAMPLE + 1, "a note rises from zero, but began at %d", first);
+    cr_expect(last > SOUND_RATE && last < 2 * SOUND_RATE);
+}
