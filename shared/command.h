@@ -1,0 +1,20 @@
+/* An operator's command: its checks and its signature, which are the same on both sides. */
+#ifndef SHARED_COMMAND_H
+#define SHARED_COMMAND_H
+
+#include "shared/protocol.h"
+
+/* Checks a command from the public API and copies it. */
+rs_result command_from_api(msg_command *out, const rs_command *in);
+
+/* What a command's signature covers, besides the command. */
+typedef struct {
+    challenge challenge;
+    uint64_t client_id;
+    const char *room;
+} signing_context;
+
+void command_sign(const msg_command *command, signing_context context, rs_sign_fn *sign, void *key,
+                  uint8_t signature[RS_SIGNATURE_SIZE]);
+
+#endif

@@ -1,0 +1,68 @@
+#include "shared/utf8.h"
+
+#include <string.h>
+
+/* The length of the first character, or 0 if it is cut short, overlong, a surrogate or NUL. */
+static size_t character_length(const unsigned char *bytes, size_t available)
+{
+    static const uint32_t LEAST[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
+    if (bytes[0] < 0x80) {
+        return bytes[0] != 0;
+    }
+    size_t length = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : 2;
+    if (bytes[0] < 0xc0 || bytes[0] >= 0xf8 || length > available) {
+        return 0;
+    }
+    uint32_t codepoint = bytes[0] & (0x7fU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((bytes[i] & 0xc0) != 0x80) {
+            return 0;
+        }
+        codepoint = codepoint << 6 | (bytes[i] & 0x3fU);
+    }
+    bool surrogate = codepoint >= 0xd800 && codepoint <= 0xdfff;
+    return codepoint >= LEAST[length] && codepoint <= 0x10ffff && !surrogate ? length : 0;
+}
+
+static size_t valid_prefix(const char *text, size_t length)
+{
+    size_t valid = 0;
+    for (size_t step = 1; valid < length && step > 0; valid += step) {
+        step = character_length((const unsigned char *)text + valid, length - valid);
+    }
+    return valid;
+}
+
+bool utf8_valid(const char *text, size_t length)
+{
+    return valid_prefix(text, length) == length;
+}
+
+bool utf8_copy(char *out, size_t size, const char *text)
+{
+    text = text ? text : "";
+    size_t length = strnlen(text, size);
+    if (length == size || !utf8_valid(text, length)) {
+        return false;
+    }
+    memcpy(out, text, length + 1);
+    return true;
+}
+
+void utf8_append(char *out, size_t size, const char *text)
+{
+    size_t used = strlen(out);
+    size_t length = valid_prefix(text, strnlen(text, size - used - 1));
+    memcpy(out + used, text, length);
+    out[used + length] = '\0';
+}
+
+void utf8_append_number(char *out, size_t size, uint64_t number, int min_digits)
+{
+    char digits[sizeof "18446744073709551615"] = "";
+    char *first = &digits[sizeof digits - 1];
+    for (; (number > 0 || min_digits > 0) && first > digits; number /= 10, min_digits--) {
+        *--first = (char)('0' + number % 10);
+    }
+    utf8_append(out, size, first);
+}
