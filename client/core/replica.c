@@ -1,0 +1,308 @@
+#include "client/core/replica.h"
+
+#include "shared/checks.h"
+#include "shared/nanos.h"
+#include "shared/utf8.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_EVENTS 256
+
+/* At one sample a second: overdue after 2 s of silence, and in holdover after 3 s. */
+#define OVERDUE_NS  RS_SECOND
+#define HOLDOVER_NS RS_SECOND
+
+rs_result rs_replica_create(const rs_client_config *config, rs_replica **replica)
+{
+    REQUIRE(replica, RS_ERR_NULL);
+    *replica = NULL;
+    REQUIRE_STRUCT(config);
+    REQUIRE((unsigned)config->sync <= RS_SYNC_SINGLE, RS_ERR_RANGE);
+    REQUIRE((unsigned)config->role <= RS_ROLE_CONTROLLER, RS_ERR_RANGE);
+    msg_hello hello = {.client_id = config->id, .role = config->role};
+    REQUIRE(utf8_copy(hello.room, sizeof hello.room, config->room), RS_ERR_TEXT);
+    REQUIRE(utf8_copy(hello.name, sizeof hello.name, config->name), RS_ERR_TEXT);
+
+    rs_replica *self = calloc(1, sizeof *self);
+    REQUIRE(self, RS_ERR_MEMORY);
+    self->hello = hello;
+    self->method = config->sync;
+    self->sign = config->sign;
+    self->key = config->key;
+    self->due_ns = RS_NEVER;
+    self->events = queue_make(sizeof(rs_event), MAX_EVENTS);
+    requests_init(&self->asked);
+    *replica = self;
+    return RS_OK;
+}
+
+void rs_replica_destroy(rs_replica *replica)
+{
+    if (replica) {
+        queue_free(&replica->events);
+        queue_free(&replica->asked.commands);
+        free(replica);
+    }
+}
+
+void replica_emit(rs_replica *self, rs_event *event)
+{
+    event->size = sizeof *event;
+    event->local_ns = self->now_ns;
+    memcpy(event->room, self->known.match.head.room, sizeof event->room);
+    queue_push_over(&self->events, event);
+}
+
+rs_result replica_set_time(rs_replica *self, int64_t now_ns)
+{
+    REQUIRE(is_local_time(now_ns), RS_ERR_RANGE);
+    REQUIRE(now_ns >= self->given_ns, RS_ERR_BACKWARDS);
+    self->given_ns = now_ns;
+    self->now_ns = max_i64(self->now_ns, now_ns);
+    return RS_OK;
+}
+
+int64_t replica_overdue(const rs_replica *self)
+{
+    return self->heard_ns + self->session.sampler.interval_ns + OVERDUE_NS;
+}
+
+static bool shows_known_server(const rs_replica *self)
+{
+    return self->shown.clock.started && self->shown.epoch == self->known.epoch;
+}
+
+static rs_status status_at(const rs_replica *self, int64_t local_ns)
+{
+    if (self->refused) {
+        return RS_STATUS_REFUSED;
+    }
+    bool in_touch = self->session.open && local_ns < replica_overdue(self) + HOLDOVER_NS;
+    if (!self->shown.clock.started) {
+        return in_touch ? RS_STATUS_SYNCING : RS_STATUS_CONNECTING;
+    }
+    return in_touch && shows_known_server(self) ? RS_STATUS_SYNCED : RS_STATUS_HOLDOVER;
+}
+
+/* When the status will change if the server says no more. */
+static int64_t status_deadline(const rs_replica *self, int64_t local_ns)
+{
+    int64_t holdover_ns = replica_overdue(self) + HOLDOVER_NS;
+    return self->session.open && local_ns < holdover_ns ? holdover_ns : RS_NEVER;
+}
+
+anchor replica_position(const rs_replica *self, int64_t local_ns)
+{
+    const showing *shown = &self->shown;
+    return timeline_at(&shown->match, &shown->course, slew_server_time(&shown->clock, local_ns));
+}
+
+/* Moves what has been learnt to the screen, but only once there are both a clock and a plan. */
+static void show_news(rs_replica *self)
+{
+    knowledge *known = &self->known;
+    if (!known->has_clock || !known->has_plan) {
+        return;
+    }
+    self->shown.epoch = known->epoch;
+    if (known->new_clock) {
+        slew_follow(&self->shown.clock, &known->clock.model, self->now_ns);
+    }
+    if (known->new_sync) {
+        replica_emit(self, &(rs_event){.type = RS_EVENT_SYNCED,
+                                       .sample = known->latest,
+                                       .count = sampler_needed(self->method)});
+    }
+    if (known->new_plan) {
+        self->shown.match = known->match;
+        self->shown.course = known->course;
+        replica_emit(self, &(rs_event){.type = RS_EVENT_CHANGED});
+    }
+    known->new_clock = known->new_sync = known->new_plan = false;
+}
+
+static int64_t announce_status(rs_replica *self)
+{
+    rs_status status = status_at(self, self->now_ns);
+    if (status != self->shown.status) {
+        self->shown.status = status;
+        replica_emit(self, &(rs_event){.type = RS_EVENT_CHANGED});
+    }
+    return status_deadline(self, self->now_ns);
+}
+
+static int64_t announce_phase(rs_replica *self)
+{
+    showing *shown = &self->shown;
+    if (!shown->clock.started) {
+        return RS_NEVER;
+    }
+    anchor now = replica_position(self, self->now_ns);
+    bool had_phase = shown->watch.known;
+    rs_event event;
+    if (phase_watch_update(&shown->watch, &shown->match, &now, &event)) {
+        /* Being ready is for one wait, and does not carry over a start or a reset. */
+        self->asked.ready &= !had_phase && now.motion == MOTION_WAITING;
+        replica_emit(self, &event);
+    }
+    return slew_local_time(&shown->clock, timeline_next_change(&shown->course, &now));
+}
+
+void replica_show_notice(rs_replica *self)
+{
+    showing *shown = &self->shown;
+    const notice *next = &shown->next_notice;
+    /* Each connection is sent the message again. The same words at a new time are news. */
+    bool is_news = strcmp(next->text, shown->notice.text) != 0 ||
+                   (next->text[0] && next->at_ns != shown->notice.at_ns);
+    if (shown->has_next_notice && is_news) {
+        rs_event event = {.type = RS_EVENT_MESSAGE, .server_ns = next->at_ns};
+        memcpy(event.text, next->text, sizeof event.text);
+        replica_emit(self, &event);
+        shown->notice = *next;
+    }
+    shown->has_next_notice = false;
+}
+
+static int64_t announce_notice(rs_replica *self)
+{
+    if (!self->shown.has_next_notice || !shows_known_server(self)) {
+        return RS_NEVER;
+    }
+    int64_t due_ns = slew_local_time(&self->shown.clock, self->shown.next_notice.at_ns);
+    if (self->now_ns < due_ns) {
+        return due_ns;
+    }
+    replica_show_notice(self);
+    return RS_NEVER;
+}
+
+static void run_timers(rs_replica *self)
+{
+    if (self->now_ns < self->due_ns) {
+        return;
+    }
+    show_news(self);
+    int64_t due_ns = announce_status(self);
+    due_ns = min_i64(due_ns, announce_phase(self));
+    due_ns = min_i64(due_ns, announce_notice(self));
+    self->due_ns = max_i64(min_i64(due_ns, requests_run_timers(self)), self->now_ns + 1);
+}
+
+/* These carry or measure a time, so nothing slow may come between `now_ns` and their leaving. */
+static bool next_urgent(rs_replica *self, message *out)
+{
+    session *link = &self->session;
+    if (link->owes_echo) {
+        link->owes_echo = false;
+        out->type = MSG_ECHO;
+        out->time.id = link->echo_id;
+        return true;
+    }
+    if (!sampler_request(&link->sampler, self->now_ns, &out->time.id)) {
+        return false;
+    }
+    out->type = MSG_TIME_REQUEST;
+    out->time.bound_ns =
+        shows_known_server(self) ? slew_bound(&self->shown.clock, self->now_ns) : UNKNOWN_BOUND;
+    return true;
+}
+
+static bool next_message(rs_replica *self, message *out)
+{
+    if (self->session.open && self->session.owes_hello) {
+        self->session.owes_hello = false;
+        out->type = MSG_HELLO;
+        out->versions = OUR_VERSIONS;
+        out->hello = self->hello;
+        self->hello.last_epoch = self->known.epoch;
+        return true;
+    }
+    if (self->session.open && next_urgent(self, out)) {
+        return true;
+    }
+    run_timers(self);
+    return requests_next(self, out);
+}
+
+rs_result rs_replica_next_packet(rs_replica *replica, int64_t now_ns, rs_packet *packet)
+{
+    REQUIRE(replica, RS_ERR_NULL);
+    REQUIRE_STRUCT(packet);
+    TRY(replica_set_time(replica, now_ns));
+    message out;
+    REQUIRE(next_message(replica, &out), RS_NONE);
+    return message_encode(&out, replica->packet, packet) ? RS_OK : RS_ERR_RANGE;
+}
+
+rs_result rs_replica_next_event(rs_replica *replica, int64_t now_ns, rs_event *event)
+{
+    REQUIRE(replica, RS_ERR_NULL);
+    REQUIRE_STRUCT(event);
+    TRY(replica_set_time(replica, now_ns));
+    run_timers(replica);
+    return queue_pop(&replica->events, event) ? RS_OK : RS_NONE;
+}
+
+int64_t rs_replica_deadline(const rs_replica *replica)
+{
+    if (!replica) {
+        return RS_NEVER;
+    }
+    int64_t due_ns = min_i64(replica->due_ns, requests_deadline(replica));
+    if (replica->session.open) {
+        due_ns = min_i64(due_ns, sampler_deadline(&replica->session.sampler));
+    }
+    return max_i64(due_ns, replica->now_ns);
+}
+
+static void read_countdown(const rs_replica *self, rs_reading *out)
+{
+    const showing *shown = &self->shown;
+    const rs_sample *latest = &self->known.latest;
+    out->server_ns = slew_server_time(&shown->clock, out->local_ns);
+    out->bound_ns = slew_bound(&shown->clock, out->local_ns);
+    out->rtt_ns = (latest->t4 - latest->t1) - (latest->t3 - latest->t2);
+    out->drift_ppm = shown->clock.leg.target.rate * 1e6;
+
+    anchor now = timeline_at(&shown->match, &shown->course, out->server_ns);
+    int64_t changes_ns = reading_describe(out, &shown->match, &shown->course, &now);
+    out->changes_ns = max_i64(slew_local_time(&shown->clock, changes_ns), out->local_ns + 1);
+    out->pressed = self->asked.press.run == now.run && self->asked.press.round == out->round;
+    out->ready = self->asked.ready;
+}
+
+rs_result rs_replica_read(const rs_replica *replica, int64_t local_ns, rs_reading *reading)
+{
+    REQUIRE(replica, RS_ERR_NULL);
+    REQUIRE_STRUCT(reading);
+    REQUIRE(is_local_time(local_ns), RS_ERR_RANGE);
+    *reading = (rs_reading){.size = sizeof *reading,
+                            .status = status_at(replica, local_ns),
+                            .samples = replica->known.sync_samples,
+                            .samples_needed = sampler_needed(replica->method),
+                            .local_ns = local_ns};
+    if (reading->status == RS_STATUS_SYNCED || reading->status == RS_STATUS_HOLDOVER) {
+        read_countdown(replica, reading);
+    }
+    return RS_OK;
+}
+
+rs_result rs_replica_server_time(const rs_replica *replica, int64_t local_ns, int64_t *server_ns)
+{
+    REQUIRE(replica && server_ns, RS_ERR_NULL);
+    REQUIRE(is_local_time(local_ns), RS_ERR_RANGE);
+    REQUIRE(replica->shown.clock.started, RS_ERR_UNSYNCED);
+    *server_ns = slew_server_time(&replica->shown.clock, local_ns);
+    return RS_OK;
+}
+
+rs_result rs_replica_local_time(const rs_replica *replica, int64_t server_ns, int64_t *local_ns)
+{
+    REQUIRE(replica && local_ns, RS_ERR_NULL);
+    REQUIRE(is_server_time(server_ns), RS_ERR_RANGE);
+    REQUIRE(replica->shown.clock.started, RS_ERR_UNSYNCED);
+    *local_ns = slew_local_time(&replica->shown.clock, server_ns);
+    return RS_OK;
+}
