@@ -1,0 +1,180 @@
+/* rs_client: a replica and its connection on a thread of their own. A game loop that polled the
+ * socket once a frame would add half a frame to every reply, and no filter removes a bias. */
+#include "client/core/replica.h"
+#include "client/net/connection.h"
+#include "shared/checks.h"
+#include "shared/os/address.h"
+#include "shared/os/clock.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/eventfd.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+struct rs_client {
+    void (*wake)(void *user);
+    void *user;
+    int nudge; /* an eventfd that ends the thread's wait */
+    pthread_t thread;
+
+    pthread_mutex_t lock; /* over the rest */
+    bool stopping;
+    rs_replica *replica;
+    connection link;
+};
+
+/* Does one round of work, then waits for more. False when it is time to stop. */
+static bool take_turn(rs_client *self)
+{
+    int sockets[CONNECTION_SOCKETS];
+    pthread_mutex_lock(&self->lock);
+    connection_service(&self->link);
+    connection_sockets(&self->link, sockets);
+    int64_t deadline_ns = connection_deadline(&self->link);
+    bool has_events = self->replica->events.count > 0;
+    bool stopping = self->stopping;
+    pthread_mutex_unlock(&self->lock);
+    if (stopping) {
+        return false;
+    }
+    if (has_events && self->wake) {
+        self->wake(self->user);
+    }
+
+    struct pollfd waits[] = {{.fd = self->nudge, .events = POLLIN},
+                             {.fd = sockets[0], .events = POLLIN},
+                             {.fd = sockets[1], .events = POLLIN}};
+    struct timespec wait = clock_wait_until(deadline_ns);
+    if (ppoll(waits, sizeof waits / sizeof waits[0], &wait, NULL) > 0 && waits[0].revents) {
+        eventfd_read(self->nudge, &(eventfd_t){0});
+    }
+    return true;
+}
+
+static void *run(void *client)
+{
+    while (take_turn(client)) {
+    }
+    return NULL;
+}
+
+/* The thread starts with every signal blocked: those are the game's business. */
+static rs_result start_thread(rs_client *self)
+{
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int failure = pthread_create(&self->thread, NULL, run, self);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    errno = failure;
+    return failure ? RS_ERR_SYSTEM : RS_OK;
+}
+
+static rs_result start(rs_client *self, rs_client_config config)
+{
+    if (!config.id && getrandom(&config.id, sizeof config.id, 0) < 0) {
+        return RS_ERR_SYSTEM;
+    }
+    struct sockaddr_in server;
+    TRY(rs_replica_create(&config, &self->replica));
+    TRY(address_parse(config.server, &server));
+    self->link = connection_make(self->replica, server);
+    self->nudge = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    REQUIRE(self->nudge >= 0, RS_ERR_SYSTEM);
+    return start_thread(self);
+}
+
+static void release(rs_client *self)
+{
+    connection_close(&self->link);
+    rs_replica_destroy(self->replica);
+    if (self->nudge >= 0) {
+        close(self->nudge);
+    }
+    pthread_mutex_destroy(&self->lock);
+    free(self);
+}
+
+rs_result rs_client_create(const rs_client_config *config, rs_client **client)
+{
+    REQUIRE(client, RS_ERR_NULL);
+    *client = NULL;
+    REQUIRE_STRUCT(config);
+    rs_client *self = calloc(1, sizeof *self);
+    REQUIRE(self, RS_ERR_MEMORY);
+    self->wake = config->wake;
+    self->user = config->user;
+    self->nudge = -1;
+    pthread_mutex_init(&self->lock, NULL);
+    *client = self; /* before the thread starts, for `wake` may look there */
+    rs_result result = start(self, *config);
+    if (result != RS_OK) {
+        release(self);
+        *client = NULL;
+    }
+    return result;
+}
+
+void rs_client_destroy(rs_client *client)
+{
+    if (!client) {
+        return;
+    }
+    pthread_mutex_lock(&client->lock);
+    client->stopping = true;
+    pthread_mutex_unlock(&client->lock);
+    eventfd_write(client->nudge, 1);
+    pthread_join(client->thread, NULL);
+    release(client);
+}
+
+static rs_replica *lock(rs_client *self)
+{
+    pthread_mutex_lock(&self->lock);
+    return self->replica;
+}
+
+static rs_result unlock(rs_client *self, rs_result result)
+{
+    pthread_mutex_unlock(&self->lock);
+    return result;
+}
+
+rs_result rs_client_read(rs_client *client, int64_t local_ns, rs_reading *reading)
+{
+    REQUIRE(client, RS_ERR_NULL);
+    return unlock(client, rs_replica_read(lock(client), local_ns, reading));
+}
+
+rs_result rs_client_server_time(rs_client *client, int64_t local_ns, int64_t *server_ns)
+{
+    REQUIRE(client, RS_ERR_NULL);
+    return unlock(client, rs_replica_server_time(lock(client), local_ns, server_ns));
+}
+
+rs_result rs_client_local_time(rs_client *client, int64_t server_ns, int64_t *local_ns)
+{
+    REQUIRE(client, RS_ERR_NULL);
+    return unlock(client, rs_replica_local_time(lock(client), server_ns, local_ns));
+}
+
+rs_result rs_client_next_event(rs_client *client, rs_event *event)
+{
+    REQUIRE(client, RS_ERR_NULL);
+    REQUIRE_STRUCT(event);
+    return unlock(client, queue_pop(&lock(client)->events, event) ? RS_OK : RS_NONE);
+}
+
+rs_result rs_client_command(rs_client *client, const rs_command *command)
+{
+    REQUIRE(client, RS_ERR_NULL);
+    rs_replica *replica = lock(client); /* before the time is read, so that it is the latest */
+    rs_result result = unlock(client, rs_replica_command(replica, command, rs_now()));
+    eventfd_write(client->nudge, 1);
+    return result;
+}
