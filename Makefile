@@ -142,14 +142,16 @@ $(BUILD)/obj/pure.checked: $(PURE_OBJECTS)
 
 $(BUILD)/obj/cli.a: $(CLI_OBJECTS)
 	$(archive)
-$(BUILD)/obj/os.a: $(call objects,shared/os)
+
+# The library with its inside showing: for the server's ENet hosts, the tools and the tests.
+$(BUILD)/obj/internal.a: $(LIBRARY_OBJECTS)
 	$(archive)
 
 # Named outright, since nothing refers to it but ENet.
 STEADY_ENET  := $(BUILD)/obj/shared/cli/enet_time.o
 PROGRAM_BASE := $(STEADY_ENET) $(BUILD)/obj/cli.a $(BUILD)/libroundsync.a
 
-$(BUILD)/roundsync-server: $(SERVER_OBJECTS) $(PROGRAM_BASE) $(BUILD)/obj/os.a
+$(BUILD)/roundsync-server: $(SERVER_OBJECTS) $(PROGRAM_BASE) $(BUILD)/obj/internal.a
 	$(call link,SERVER)
 $(BUILD)/roundsync-client: $(CLIENT_OBJECTS) $(PROGRAM_BASE)
 	$(call link,CLIENT)

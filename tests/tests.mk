@@ -1,8 +1,5 @@
 # The tools, the tests and the linters. Part of the top-level Makefile.
 
-# Unlike the programs, tools and tests may reach inside the library.
-$(BUILD)/obj/internal.a: $(LIBRARY_OBJECTS)
-	$(archive)
 TOOL_BASE := $(STEADY_ENET) $(BUILD)/obj/cli.a $(BUILD)/obj/internal.a
 
 # ---- Tools: each folder in tests/tools is a program, and the files beside them are shared --------

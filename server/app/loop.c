@@ -1,0 +1,191 @@
+#include "server/app/loop.h"
+
+#include "server/app/narrate.h"
+#include "shared/nanos.h"
+
+#include <sys/epoll.h>
+#include <unistd.h>
+
+/* A broadcast goes out this many packets at a time, with time requests answered in between. */
+#define SEND_BATCH  64
+#define READY_BATCH 64
+
+/* The hosts' timers are rounded up to this, so that many share one wake-up. */
+#define TIMER_GRID_NS (10 * RS_MILLISECOND)
+
+/* What a ready descriptor is, if it is not a host's index. */
+#define SOURCE_STOP  UINT32_MAX
+#define SOURCE_STORE (UINT32_MAX - 1)
+
+typedef struct {
+    server *parts;
+    int epoll;
+    int64_t hosts_due_ns;
+    bool stopping;
+    bool saves_fail;
+} loop;
+
+static void flush(loop *self, host *which)
+{
+    host_flush(which);
+    self->hosts_due_ns = min_i64(self->hosts_due_ns, host_deadline(which));
+}
+
+/* Sends up to `most` packets. A run of them for one peer shares a datagram, but a time reply
+ * leaves at once, for it has just been stamped. */
+static void send_packets(loop *self, int most)
+{
+    const listener *port = &self->parts->port;
+    rs_packet packet = {.size = sizeof packet};
+    host *last = NULL;
+    while (most-- > 0 &&
+           rs_authority_next_packet(self->parts->authority, rs_now(), &packet) == RS_OK) {
+        host *next = port->hosts[packet.peer / port->slots];
+        host_send(next, packet.peer % port->slots, &packet);
+        if (packet.channel == RS_CHANNEL_TIME) {
+            flush(self, next);
+        }
+        if (last && last != next) {
+            flush(self, last);
+        }
+        last = next;
+    }
+    if (last) {
+        flush(self, last);
+    }
+}
+
+static void pass_on(loop *self, uint32_t first_peer, const host_event *event)
+{
+    server *parts = self->parts;
+    uint32_t peer = first_peer + event->peer;
+    if (event->type == HOST_PACKET) {
+        rs_authority_receive(parts->authority, peer, event->bytes, event->length,
+                             event->arrived_ns);
+    } else if (event->type == HOST_CONNECTED) {
+        rs_authority_connect(parts->authority, peer, rs_now());
+    } else if (event->type == HOST_JUNK) {
+        narrate_fault(parts->log, event->fault, NULL);
+    } else {
+        struct sockaddr_in from = listener_peer_address(&parts->port, peer);
+        if (event->fault) {
+            narrate_fault(parts->log, event->fault, &from);
+        }
+        rs_authority_disconnect(parts->authority, peer);
+    }
+}
+
+static void serve_host(loop *self, uint32_t index)
+{
+    const listener *port = &self->parts->port;
+    host *which = port->hosts[index];
+    host_event event;
+    int packets = 0;
+    host_service(which);
+    while (host_next_event(which, &event)) {
+        pass_on(self, index * port->slots, &event);
+        packets++;
+    }
+    /* Time replies come out first, so this many covers all that were just asked for. */
+    send_packets(self, packets);
+    flush(self, which);
+}
+
+static void serve_due_hosts(loop *self, int64_t now_ns)
+{
+    const listener *port = &self->parts->port;
+    self->hosts_due_ns = RS_NEVER;
+    for (uint32_t i = 0; i < port->count; i++) {
+        if (now_ns >= host_deadline(port->hosts[i])) {
+            serve_host(self, i);
+        }
+        self->hosts_due_ns = min_i64(self->hosts_due_ns, host_deadline(port->hosts[i]));
+    }
+}
+
+static int64_t hosts_deadline(const loop *self)
+{
+    int64_t due_ns = self->hosts_due_ns;
+    return due_ns == RS_NEVER ? RS_NEVER : due_ns - due_ns % TIMER_GRID_NS + TIMER_GRID_NS;
+}
+
+static void finish_save(loop *self)
+{
+    const char *failure = store_finish(self->parts->state);
+    rs_authority_saved(self->parts->authority, failure, rs_now());
+    if (failure && !self->saves_fail) {
+        journal_warn(self->parts->log, "%s; commands are refused until it can be", failure);
+    } else if (!failure && self->saves_fail) {
+        journal_warn(self->parts->log, "the state can be saved again");
+    }
+    self->saves_fail = failure != NULL;
+}
+
+static void take_events(loop *self)
+{
+    server *parts = self->parts;
+    rs_event event;
+    event.size = sizeof event;
+    while (rs_authority_next_event(parts->authority, rs_now(), &event) == RS_OK) {
+        if (event.type == RS_EVENT_SAVE) {
+            store_begin(parts->state, parts->authority);
+        } else {
+            narrate_event(parts->log, &event, listener_peer_address(&parts->port, event.peer));
+        }
+    }
+}
+
+/* A wait does not count time spent suspended, so none is longer than a second. */
+static int wait_ms(const loop *self)
+{
+    int64_t now_ns = rs_now();
+    int64_t due_ns = min_i64(rs_authority_deadline(self->parts->authority), hosts_deadline(self));
+    due_ns = min_i64(due_ns, journal_summarise(self->parts->log, now_ns));
+    return (int)((clamp_i64(due_ns - now_ns, 0, RS_SECOND) + RS_MILLISECOND - 1) / RS_MILLISECOND);
+}
+
+/* Level-triggered, one datagram from each ready host in turn: a flood at one cannot starve the
+ * others, and nothing that ENet leaves unread is forgotten. */
+static void take_turn(loop *self)
+{
+    struct epoll_event ready[READY_BATCH];
+    int count = epoll_wait(self->epoll, ready, READY_BATCH, wait_ms(self));
+    for (int i = 0; i < count; i++) {
+        if (ready[i].data.u32 == SOURCE_STOP) {
+            self->stopping = true;
+        } else if (ready[i].data.u32 == SOURCE_STORE) {
+            finish_save(self);
+        } else {
+            serve_host(self, ready[i].data.u32);
+        }
+    }
+    int64_t now_ns = rs_now();
+    if (now_ns >= hosts_deadline(self)) {
+        serve_due_hosts(self, now_ns);
+    }
+    send_packets(self, SEND_BATCH);
+    take_events(self);
+}
+
+static bool watch(const loop *self, int descriptor, uint32_t source)
+{
+    struct epoll_event interest = {.events = EPOLLIN, .data.u32 = source};
+    return epoll_ctl(self->epoll, EPOLL_CTL_ADD, descriptor, &interest) == 0;
+}
+
+bool loop_run(server *parts)
+{
+    loop self = {.parts = parts, .epoll = epoll_create1(EPOLL_CLOEXEC), .hosts_due_ns = RS_NEVER};
+    bool watching = watch(&self, parts->stop, SOURCE_STOP) &&
+                    (!parts->state || watch(&self, store_descriptor(parts->state), SOURCE_STORE));
+    for (uint32_t i = 0; i < parts->port.count && watching; i++) {
+        watching = watch(&self, host_socket(parts->port.hosts[i]), i);
+    }
+    while (watching && !self.stopping) {
+        take_turn(&self);
+    }
+    if (self.epoll >= 0) {
+        close(self.epoll);
+    }
+    return watching;
+}

@@ -1,0 +1,155 @@
+/* roundsync-server: puts the parts together, in an order in which a failure spoils nothing. */
+#include "server/app/loop.h"
+#include "server/app/matches.h"
+#include "server/app/narrate.h"
+#include "shared/cli/args.h"
+#include "shared/cli/json_event.h"
+#include "shared/cli/key.h"
+#include "shared/cli/signals.h"
+#include "shared/os/clock.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    server_options options;
+    matches rooms;
+    operator_key key;
+    bool has_key;
+    problem key_trouble;
+    store_finding finding;
+    server parts;
+    problem why;
+} program;
+
+static int fail(const program *self, int status)
+{
+    report("%s", self->why.text);
+    return status;
+}
+
+static bool create_authority(program *self)
+{
+    rs_authority_config config = {.size = sizeof config,
+                                  .max_peers = listener_peers(self->options.max_clients),
+                                  .max_clients = self->options.max_clients,
+                                  .sign = self->has_key ? key_sign : NULL,
+                                  .key = &self->key,
+                                  .durable = self->options.state != NULL};
+    randombytes_buf(&config.epoch, sizeof config.epoch);
+    int64_t wall_ns = clock_read(CLOCK_REALTIME);
+    rs_result result = rs_authority_create(&config, rs_now(), &self->parts.authority);
+    if (result == RS_OK) {
+        result = matches_open_rooms(&self->rooms, self->parts.authority, wall_ns);
+    }
+    return result == RS_OK || problem_set(&self->why, "cannot start: %s", rs_strerror(result));
+}
+
+static void tell_of_restore(const program *self)
+{
+    bool paused = self->finding == STORE_RESTORED_PAUSED;
+    journal_write(self->parts.log,
+                  json_event("restored", rs_now(), json_pack("{sb}", "paused", paused)),
+                  "carrying on from %s", self->options.state);
+    if (paused) {
+        journal_warn(self->parts.log,
+                     "the machine has restarted and its wall clock is implausible, so the match is "
+                     "paused where it was last saved; go on with: roundsync-ctl resume");
+    }
+}
+
+static void announce(const program *self)
+{
+    const server *parts = &self->parts;
+    int64_t now_ns = rs_now();
+    int64_t server_ns = 0;
+    rs_authority_server_time(parts->authority, now_ns, &server_ns);
+    narrate_listening(parts->log, parts->port.address, now_ns, server_ns);
+    if (self->finding != STORE_EMPTY) {
+        tell_of_restore(self);
+    }
+    if (!self->has_key) {
+        journal_warn(parts->log, "%s; commands are refused (see --key)", self->key_trouble.text);
+    }
+    if (parts->port.small_buffers) {
+        journal_warn(parts->log,
+                     "a crowd may overflow the receive buffers: raise net.core.rmem_max");
+    }
+}
+
+static int open_state(program *self)
+{
+    server *parts = &self->parts;
+    parts->state = store_open(self->options.state, &self->why);
+    if (!parts->state) {
+        return fail(self, EXIT_FAILURE);
+    }
+    self->finding = store_restore(parts->state, parts->authority, &self->why);
+    if (self->finding == STORE_UNUSABLE) {
+        return fail(self, EXIT_USAGE);
+    }
+    /* Before anyone can see the match. Should this fail, so will the loop's first save, aloud. */
+    store_begin(parts->state, parts->authority);
+    store_finish(parts->state);
+    return EXIT_SUCCESS;
+}
+
+static int serve(program *self)
+{
+    const server_options *options = &self->options;
+    server *parts = &self->parts;
+    parts->stop = signals_watch();
+    signal(SIGXFSZ, SIG_IGN); /* a file size limit is a full disk like any other */
+
+    /* A server whose home cannot be written still keeps time, unless a key was asked for. */
+    self->has_key = key_load_or_make(&self->key, options->key, &self->key_trouble);
+    if (!self->has_key && options->key) {
+        self->why = self->key_trouble;
+        return fail(self, EXIT_USAGE);
+    }
+    if (!listener_open(&parts->port, options->bind, options->port, options->max_clients,
+                       &self->why) ||
+        !create_authority(self)) {
+        return fail(self, EXIT_FAILURE);
+    }
+    int status = options->state ? open_state(self) : EXIT_SUCCESS;
+    if (status != EXIT_SUCCESS) {
+        return status;
+    }
+    parts->log = journal_open(options->json);
+    if (parts->log) {
+        announce(self);
+    }
+    if (!parts->log || !loop_run(parts)) {
+        problem_set(&self->why, "cannot start: %s", strerror(errno));
+        return fail(self, EXIT_FAILURE);
+    }
+    return EXIT_SUCCESS;
+}
+
+static int run(program *self)
+{
+    if (!matches_load(&self->rooms, &self->options, &self->why)) {
+        return fail(self, EXIT_USAGE);
+    }
+    if (self->options.check) {
+        matches_print(&self->rooms);
+        return EXIT_SUCCESS;
+    }
+    return serve(self);
+}
+
+int main(int argc, char **argv)
+{
+    (void)argc;
+    program self = {.options = server_options_parse(argv)};
+    int status = run(&self);
+    listener_close(&self.parts.port);
+    store_close(self.parts.state);
+    journal_close(self.parts.log);
+    rs_authority_destroy(self.parts.authority);
+    matches_free(&self.rooms);
+    return status;
+}

@@ -1,0 +1,29 @@
+/* The server's command line. */
+#ifndef SERVER_APP_OPTIONS_H
+#define SERVER_APP_OPTIONS_H
+
+#include "roundsync.h"
+
+typedef struct {
+    const char *bind;
+    uint16_t port;
+    uint32_t max_clients;
+    bool json;
+    bool check;
+    const char *state;
+    const char *key;
+    const char *configs[RS_MAX_ROOMS];
+    size_t config_count;
+
+    /* The match that is played without --config */
+    int64_t warmup_ns;
+    int64_t round_ns;
+    int64_t break_ns;
+    uint32_t rounds;
+    bool buzzer;
+} server_options;
+
+/* Bad usage ends the program. */
+server_options server_options_parse(char **argv);
+
+#endif

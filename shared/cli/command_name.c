@@ -1,0 +1,24 @@
+#include "shared/cli/command_name.h"
+
+#include <strings.h>
+
+static const char *const NAMES[] = {
+    [RS_COMMAND_START] = "start",     [RS_COMMAND_PAUSE] = "pause", [RS_COMMAND_RESUME] = "resume",
+    [RS_COMMAND_ADD] = "add",         [RS_COMMAND_NEXT] = "next",   [RS_COMMAND_RESET] = "reset",
+    [RS_COMMAND_MESSAGE] = "message",
+};
+
+const char *command_name(rs_command_type type)
+{
+    return type >= RS_COMMAND_START && type <= RS_COMMAND_MESSAGE ? NAMES[type] : "unknown";
+}
+
+rs_command_type command_named(const char *name)
+{
+    for (rs_command_type type = RS_COMMAND_START; type <= RS_COMMAND_MESSAGE; type++) {
+        if (strcasecmp(name, NAMES[type]) == 0) {
+            return type;
+        }
+    }
+    return 0;
+}
