@@ -13,7 +13,7 @@
 
 #define SCREENS  TABLE_ROWS
 #define FRAME_MS 50
-#define GRACE_NS (2 * RS_SECOND)
+#define GRACE_NS (5 * RS_SECOND)
 
 static const char HELP[] =
     "Usage: roundsync-demo [--sync best|mean|single] [--for DUR]\n"
@@ -82,7 +82,6 @@ static bool start_screens(demo *self, const char *output)
     for (size_t i = 0; i < SCREENS; i++) {
         char tile[8];
         snprintf(tile, sizeof tile, "%zu/%d", i + 1, SCREENS);
-        child_free(self->screens[i]);
         /* One screen's sound is enough in one room. */
         self->screens[i] = launch_client(&self->relays[i],
                                          WORDS("--output", output, "--name", LINKS[i], "--tile",
@@ -96,26 +95,28 @@ static bool start_screens(demo *self, const char *output)
     return true;
 }
 
-static void stop_all(demo *self)
+static void stop(child **process)
 {
-    child *all[2 * SCREENS + 1] = {self->server.process};
+    if (*process && child_signal(*process, SIGTERM)) {
+        child_wait(*process, rs_now() + GRACE_NS);
+    }
+    child_free(*process);
+    *process = NULL;
+}
+
+static void stop_screens(demo *self)
+{
     for (size_t i = 0; i < SCREENS; i++) {
-        all[2 * i + 1] = self->relays[i].process;
-        all[2 * i + 2] = self->screens[i];
+        stop(&self->screens[i]);
     }
-    size_t count = sizeof all / sizeof all[0];
-    for (size_t i = 0; i < count; i++) {
-        if (all[i]) {
-            child_signal(all[i], SIGTERM);
-        }
+}
+
+static void stop_network(demo *self)
+{
+    for (size_t i = 0; i < SCREENS; i++) {
+        stop(&self->relays[i].process);
     }
-    int64_t deadline_ns = rs_now() + GRACE_NS;
-    for (size_t i = 0; i < count; i++) {
-        if (all[i]) {
-            child_wait(all[i], deadline_ns);
-        }
-        child_free(all[i]);
-    }
+    stop(&self->server.process);
 }
 
 /* ---- Watching ------------------------------------------------------------------------------ */
@@ -134,8 +135,8 @@ static bool has_failed(child *process)
 
 static outcome wait_a_frame(demo *self)
 {
-    struct pollfd stop = {.fd = self->stop, .events = POLLIN};
-    if (fflush(stdout) != 0 || poll(&stop, 1, FRAME_MS) > 0 || rs_now() >= self->end_ns) {
+    struct pollfd signals = {.fd = self->stop, .events = POLLIN};
+    if (fflush(stdout) != 0 || poll(&signals, 1, FRAME_MS) > 0 || rs_now() >= self->end_ns) {
         return DONE;
     }
     while (child_next_event(self->server.process, NULL, 0)) {
@@ -164,6 +165,7 @@ static outcome show_windows(demo *self)
     while (result == GOING_ON) {
         result = wait_a_frame(self);
     }
+    stop_screens(self);
     return result;
 }
 
@@ -180,6 +182,7 @@ static outcome show_rows(demo *self)
         }
         table_draw(&shown, rs_now());
     }
+    stop_screens(self);
     return result;
 }
 
@@ -215,6 +218,6 @@ int main(int argc, char **argv)
     parse_arguments(&self, argv);
     self.stop = signals_watch();
     outcome result = start_network(&self) ? show(&self, argv[0]) : FAILED;
-    stop_all(&self);
+    stop_network(&self);
     return result == DONE ? EXIT_SUCCESS : EXIT_FAILURE;
 }
