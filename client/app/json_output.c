@@ -203,7 +203,7 @@ void json_output_run(session *link)
 {
     json_output self = {.link = link, .from = input_open()};
     while (session_running(link)) {
-        /* Read first, so that no tick comes before the event that explains it. */
+        /* Read first, so that the first tick cannot come before `synced`. */
         rs_reading reading = session_read(link, rs_now());
         bool heard = false;
         for (rs_event event; session_next_event(link, &event); heard = true) {

@@ -205,7 +205,7 @@ static void draw_legend(const plot *self, box area)
                       roomy ? "one exchange: round trip" : "round trip",
                       view_span(llround(point.high - point.low)).text);
     draw_legend_entry(self, box_take_left(&area, width), MARK_ESTIMATE,
-                      roomy ? "estimate: drift" : "estimate", drift);
+                      width > 9 * self->pen->small ? "estimate: drift" : "estimate", drift);
     draw_legend_entry(self, box_take_left(&area, width), MARK_BAND,
                       roomy ? "bound: holds the truth" : "bound", bound);
     draw_legend_entry(self, box_take_left(&area, width), MARK_SINGLE,
