@@ -190,6 +190,15 @@ static void run_timers(rs_replica *self)
     self->due_ns = max_i64(min_i64(due_ns, requests_run_timers(self)), self->now_ns + 1);
 }
 
+/* During a sync there is no shown clock yet, but the samples so far have a bound. */
+static int64_t bound_to_report(const rs_replica *self)
+{
+    if (shows_known_server(self)) {
+        return slew_bound(&self->shown.clock, self->now_ns);
+    }
+    return self->known.samples > 0 ? self->known.latest.bound_ns : UNKNOWN_BOUND;
+}
+
 /* These carry or measure a time, so nothing slow may come between `now_ns` and their leaving. */
 static bool next_urgent(rs_replica *self, message *out)
 {
@@ -204,8 +213,7 @@ static bool next_urgent(rs_replica *self, message *out)
         return false;
     }
     out->type = MSG_TIME_REQUEST;
-    out->time.bound_ns =
-        shows_known_server(self) ? slew_bound(&self->shown.clock, self->now_ns) : UNKNOWN_BOUND;
+    out->time.bound_ns = bound_to_report(self);
     return true;
 }
 
