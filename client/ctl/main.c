@@ -67,14 +67,6 @@ static bool await_event(program *self, rs_event_type wanted, int64_t deadline_ns
     return give_up(self);
 }
 
-/* Takes over the event. */
-static void print_json(json_t *event)
-{
-    char *line = json_line(event);
-    puts(line ? line : "{}");
-    free(line);
-}
-
 static bool give(program *self, rs_command_type type, int64_t value)
 {
     rs_command command = {
@@ -116,7 +108,7 @@ static bool show_status(program *self)
     rs_reading reading = {.size = sizeof reading};
     bool known = collect_screens(self, screens) && read_settled(self, &reading);
     if (known && self->options.json) {
-        print_json(status_json(&reading, screens));
+        json_print(status_json(&reading, screens));
     } else if (known) {
         status_print(&reading, screens);
     }
@@ -133,7 +125,7 @@ static void print_outcome(const program *self, const rs_event *answer, bool acce
         json_t *fields =
             json_pack("{ss ss sb ss*}", "room", answer->room, "command", name, "accepted", accepted,
                       "reason", accepted ? NULL : self->why.text);
-        print_json(json_event("command", rs_now(), fields));
+        json_print(json_event("command", rs_now(), fields));
     } else if (accepted) {
         bool adds = options->command == RS_COMMAND_ADD;
         printf("[%s] %s%s%s: accepted\n", text_escape(room, sizeof room, answer->room), name,

@@ -2,6 +2,7 @@
 
 #include "shared/cli/text.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -70,6 +71,14 @@ char *json_line(json_t *value)
     }
     free(json);
     return line;
+}
+
+bool json_print(json_t *value)
+{
+    char *line = json_line(value);
+    bool printed = line && puts(line) >= 0 && fflush(stdout) == 0;
+    free(line);
+    return printed;
 }
 
 const char *json_state_name(rs_state state)

@@ -22,6 +22,9 @@ json_t *json_result_event(const rs_event *event);
  * The caller frees it. Null if memory ran out. */
 char *json_line(json_t *value);
 
+/* Takes over `value`, prints it as a line on stdout, and flushes. False if that failed. */
+bool json_print(json_t *value);
+
 const char *json_state_name(rs_state state);
 
 #endif

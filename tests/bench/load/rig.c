@@ -1,0 +1,107 @@
+#include "tests/bench/load/rig.h"
+
+#include "shared/cli/file.h"
+#include "shared/cli/text.h"
+#include "shared/os/clock.h"
+#include "tests/bench/load/plain.h"
+
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static void require(bool condition, const char *failure)
+{
+    if (!condition) {
+        report("%s", failure);
+        exit(EXIT_FAILURE);
+    }
+}
+
+/* A child keeps the cores that its parent had when it started. */
+static void use_cores(bool servers)
+{
+    cpu_set_t cores;
+    CPU_ZERO(&cores);
+    for (size_t core = 0; core < CPU_SETSIZE; core++) {
+        if ((core == 0) == servers) {
+            CPU_SET(core, &cores);
+        }
+    }
+    require(sched_setaffinity(0, sizeof cores, &cores) == 0, "this needs two cores");
+}
+
+endpoint rig_server(const char *const *extra)
+{
+    endpoint server;
+    problem why;
+    use_cores(true);
+    require(launch_server(&server, extra, &why), why.text);
+    use_cores(false);
+    return server;
+}
+
+endpoint rig_plain_server(pid_t *process)
+{
+    endpoint server = {0};
+    uint16_t port = 0;
+    use_cores(true);
+    *process = plain_start(&port);
+    require(*process > 0, "cannot start the plain loop");
+    use_cores(false);
+    text_append(server.address, sizeof server.address, "127.0.0.1:%u", port);
+    return server;
+}
+
+child *rig_load(const endpoint *server, crowd_shape shape, bool buzz)
+{
+    child *load =
+        child_start(WORDS("roundsync-load", server->address, "--json", "--clients", shape.clients,
+                          "--for", shape.hold, "--join-over",
+                          shape.join_over ? shape.join_over : "0", buzz ? "--buzz" : NULL),
+                    NULL);
+    require(load, "cannot start roundsync-load");
+    return load;
+}
+
+json_t *rig_event(child *process, const char *name)
+{
+    json_t *event = child_next_event(process, name, rs_now() + 3 * RS_MINUTE);
+    require(event, child_errors(process));
+    return event;
+}
+
+json_t *rig_load_result(child *load)
+{
+    json_t *totals = rig_event(load, "totals");
+    json_object_update(totals, rig_event(load, NULL));
+    return totals;
+}
+
+void rig_sleep(int64_t duration_ns)
+{
+    usleep((useconds_t)(duration_ns / RS_MICROSECOND));
+}
+
+double rig_cpu_share(pid_t process, int64_t over_ns)
+{
+    clockid_t cpu = 0;
+    require(clock_getcpuclockid(process, &cpu) == 0, "the server has gone");
+    int64_t began_ns = rs_now();
+    int64_t used_ns = clock_read(cpu);
+    rig_sleep(over_ns);
+    return (double)(clock_read(cpu) - used_ns) / (double)(rs_now() - began_ns);
+}
+
+double rig_peak_mib(pid_t process)
+{
+    char path[64] = "";
+    size_t length = 0;
+    text_append(path, sizeof path, "/proc/%d/status", (int)process);
+    char *status = file_read(path, 65536, &length);
+    const char *field = status ? strstr(status, "VmHWM:") : NULL;
+    require(field, "the server has gone");
+    double kib = strtod(field + strlen("VmHWM:"), NULL);
+    free(status);
+    return kib / 1024;
+}

@@ -1,0 +1,31 @@
+/* Runs a server on one core and its clients on the others, and measures from outside. Anything
+ * that goes wrong ends the benchmark, and with it every process that it started. */
+#ifndef TESTS_BENCH_LOAD_RIG_H
+#define TESTS_BENCH_LOAD_RIG_H
+
+#include "tests/tools/launch.h"
+
+endpoint rig_server(const char *const *extra);
+
+/* The same for the yardstick, whose `process` is null. */
+endpoint rig_plain_server(pid_t *process);
+
+typedef struct {
+    const char *clients;
+    const char *hold;
+    const char *join_over;
+} crowd_shape;
+
+child *rig_load(const endpoint *server, crowd_shape shape, bool buzz);
+json_t *rig_event(child *process, const char *name);
+
+/* Waits for the load to end, and returns its totals and its last line as one object. */
+json_t *rig_load_result(child *load);
+
+void rig_sleep(int64_t duration_ns);
+
+/* The share of one core that the process uses over the coming time. */
+double rig_cpu_share(pid_t process, int64_t over_ns);
+double rig_peak_mib(pid_t process);
+
+#endif
