@@ -16,18 +16,12 @@ static bool has(const json_t *event, const char *field, const char *value)
     return strcmp(event_text(event, field), value) == 0;
 }
 
-/* A match file that waits for start_match, so that no test races a slow launch. */
+/* A match file that waits for `start`, so that no test races a slow launch. */
 static const char *waiting_match(sandbox *box, int rounds, const char *phases)
 {
     return sandbox_write(
         box, "main.ini",
         sandbox_format(box, "[match]\nrounds = %d\nstart = operator\n%s", rounds, phases));
-}
-
-static void start_match(sandbox *box, const endpoint *server)
-{
-    child *ctl = process_ctl(box, server, WORDS("start"));
-    cr_assert_eq(process_status(ctl), 0, "%s", child_errors(ctl));
 }
 
 static void expect_within_bound(const json_t *tick, const endpoint *server)
@@ -91,7 +85,7 @@ Test(sync, three_clients_on_three_links_follow_the_server)
     for (size_t i = 0; i < COUNT(LINKS); i++) {
         process_event(clients[i], "tick");
     }
-    start_match(box, &server);
+    process_command(box, &server, WORDS("start"));
 
     for (size_t step = 0; step < COUNT(PHASES); step++) {
         json_t *truth = next_phase(server.process);
@@ -206,7 +200,7 @@ Test(sync, the_next_phase_starts_on_time_while_the_network_is_down)
     endpoint relay = process_relay(box, &server, "lan");
     child *client = process_client(box, &relay, NULL);
     process_event(client, "tick");
-    start_match(box, &server);
+    process_command(box, &server, WORDS("start"));
     process_event_with(client, "tick", "phase", "round");
 
     cr_assert(child_signal(relay.process, SIGSTOP));
@@ -264,7 +258,7 @@ Test(sync, each_second_appears_once_across_a_start_a_resync_and_a_new_round)
     endpoint server = process_server(box, WORDS("--config", match, "--state", state));
     child *client = process_client(box, &server, NULL);
     process_event(client, "tick");
-    start_match(box, &server);
+    process_command(box, &server, WORDS("start"));
     process_event_with(client, "tick", "phase", "round");
 
     child_signal(server.process, SIGKILL);

@@ -203,3 +203,14 @@ void process_sleep(int64_t duration_ns)
     while (nanosleep(&left, &left) != 0 && errno == EINTR) {
     }
 }
+
+void process_command(sandbox *box, const endpoint *server, const char *const *words)
+{
+    child *ctl = process_ctl(box, server, words);
+    cr_assert_eq(process_status(ctl), 0, "%s: %s", words[0], child_errors(ctl));
+}
+
+json_t *process_match_status(sandbox *box, const endpoint *server)
+{
+    return process_event(process_ctl(box, server, WORDS("--json", "status")), "status");
+}

@@ -40,6 +40,10 @@ endpoint process_relay(sandbox *box, const endpoint *server, const char *link);
 child *process_client(sandbox *box, const endpoint *server, const char *const *extra);
 child *process_ctl(sandbox *box, const endpoint *server, const char *const *extra); /* has ended */
 
+/* roundsync-ctl, for a command that must be accepted, and for `status`. */
+void process_command(sandbox *box, const endpoint *server, const char *const *words);
+json_t *process_match_status(sandbox *box, const endpoint *server);
+
 /* The next event of that name; and the next whose text `field` also has that value. */
 json_t *process_event(child *process, const char *name);
 json_t *process_event_with(child *process, const char *name, const char *field, const char *value);

@@ -1,0 +1,82 @@
+#include "server/core/ballot.h"
+#include "server/core/delay.h"
+#include "tests/support/test.h"
+
+TestSuite(ballot, .timeout = TEST_TIMEOUT);
+
+static void press(ballot *box, char who, int64_t at_ms, int64_t bound_ms)
+{
+    ballot_add(box, (uint64_t)who, (rs_player){{who}, MS(at_ms), .bound_ns = MS(bound_ms)});
+}
+
+static void expect_ranking(const ballot *box, const char *names, const char *ties)
+{
+    char got_names[RS_MAX_LISTED + 1] = "";
+    char got_ties[RS_MAX_LISTED + 1] = "";
+    for (uint32_t i = 0; i < box->ranking.count; i++) {
+        got_names[i] = box->ranking.players[i].name[0];
+        got_ties[i] = box->ranking.players[i].tie ? '=' : '.';
+    }
+    cr_expect_str_eq(got_names, names);
+    cr_expect_str_eq(got_ties, ties);
+}
+
+Test(ballot, a_press_is_published_only_once_no_earlier_one_can_arrive)
+{
+    ballot box = {0};
+    press(&box, 'b', 1030, 1);
+    press(&box, 'c', 1400, 1);
+    cr_expect_not(ballot_publish(&box, MS(1499)));
+    press(&box, 'a', 1000, 1);
+    press(&box, 'b', 900, 1);
+    cr_expect(ballot_publish(&box, ballot_deadline(&box)));
+    expect_ranking(&box, "ab", "..");
+    press(&box, 'd', 0, 0);
+    cr_expect(ballot_publish(&box, SECONDS(9)));
+    expect_ranking(&box, "abdc", "..=.");
+    cr_expect_eq(ballot_deadline(&box), RS_NEVER);
+}
+
+Test(ballot, a_wide_bound_ties_with_all_that_it_covers)
+{
+    ballot box = {0};
+    press(&box, 'a', 0, 50);
+    press(&box, 'b', 10, 1);
+    press(&box, 'c', 40, 1);
+    press(&box, 'd', 60, 1);
+    ballot_publish(&box, SECONDS(9));
+    expect_ranking(&box, "abcd", ".==.");
+}
+
+Test(ballot, the_earliest_sixteen_are_kept)
+{
+    ballot box = {0};
+    for (char who = 'z'; who >= 'a'; who--) {
+        press(&box, who, who, 0);
+    }
+    press(&box, '!', 500, 0);
+    ballot_publish(&box, SECONDS(9));
+    expect_ranking(&box, "abcdefghijklmnop", "................");
+}
+
+static void measure(delay_meter *meter, int64_t trip_ns)
+{
+    while (!delay_ask(meter, 7, 0)) {
+    }
+    delay_echoed(meter, 8, 1);
+    delay_echoed(meter, 7, trip_ns);
+}
+
+Test(ballot, a_claim_reaches_back_by_the_measured_delay_under_a_cap)
+{
+    delay_meter meter = {0};
+    cr_expect_eq(delay_credit(&meter, 0, SECONDS(9)), MS(8950));
+    measure(&meter, MS(20));
+    measure(&meter, MS(900));
+    measure(&meter, MS(10));
+    cr_expect_eq(delay_credit(&meter, 0, SECONDS(9)), MS(8910));
+    cr_expect_eq(delay_credit(&meter, MS(8990), SECONDS(9)), MS(8990));
+    cr_expect_eq(delay_credit(&meter, SECONDS(10), SECONDS(9)), SECONDS(9));
+    measure(&meter, MS(900));
+    cr_expect_eq(delay_credit(&meter, 0, SECONDS(9)), MS(8500));
+}

@@ -1,0 +1,161 @@
+/* tests/golden/state-1.json was written by the first release. Every later one must open it. */
+#include "server/app/match_file.h"
+#include "server/app/state_file.h"
+#include "shared/cli/file.h"
+#include "shared/protocol.h"
+#include "tests/support/test.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+TestSuite(state_file, .timeout = TEST_TIMEOUT);
+
+#define GOLDEN_REMAINING_NS INT64_C(3178576331314)
+
+static char *golden_text(size_t *length)
+{
+    char *text = file_read("tests/golden/state-1.json", STATE_FILE_MAX_SIZE, length);
+    cr_assert(text, "run the tests from the top folder");
+    return text;
+}
+
+static state_file golden_state(void)
+{
+    size_t length = 0;
+    char *text = golden_text(&length);
+    state_file state;
+    cr_assert_eq(state_file_decode(text, length, &state), RS_OK);
+    free(text);
+    return state;
+}
+
+static rs_authority *golden_match(void (*edit)(match_file *))
+{
+    problem why;
+    match_file *file = match_file_load("tests/golden/state-1.ini", &why);
+    cr_assert(file, "%s", why.text);
+    if (edit) {
+        edit(file);
+    }
+    rs_authority *server = NULL;
+    rs_authority_create(&(rs_authority_config){.size = sizeof(rs_authority_config)}, 0, &server);
+    cr_assert_eq(rs_authority_add_room(server, &file->match), RS_OK);
+    free(file);
+    return server;
+}
+
+static rs_reading read_at(const rs_authority *server, int64_t local_ns)
+{
+    rs_reading reading = {.size = sizeof reading};
+    cr_assert_eq(rs_authority_read(server, NULL, local_ns, &reading), RS_OK);
+    return reading;
+}
+
+/* The message of that type which a newcomer is sent. */
+static message told_to_newcomer(rs_authority *server, message_type type)
+{
+    message said = {.type = MSG_HELLO, .versions = OUR_VERSIONS};
+    uint8_t buffer[RS_MAX_PACKET];
+    char reason[RS_TEXT_SIZE];
+    rs_packet packet;
+    message_encode(&said, buffer, &packet);
+    rs_authority_connect(server, 0, 0);
+    rs_authority_receive(server, 0, buffer, packet.length, 0);
+    while (said.type != type) {
+        cr_assert_eq(rs_authority_next_packet(server, 0, &packet), RS_OK);
+        message_decode(&said, packet.bytes, packet.length, reason);
+    }
+    return said;
+}
+
+Test(state_file, format_1_opens_whole)
+{
+    state_file state = golden_state();
+    rs_authority *server = golden_match(NULL);
+    cr_assert_eq(rs_authority_restore(server, state.bytes, state.length, RS_MINUTE, 0), RS_OK);
+    rs_reading reading = read_at(server, 0);
+    cr_expect_str_eq(reading.phase, "round");
+    cr_expect(reading.round == 2 && reading.state == RS_STATE_RUNNING);
+    cr_expect_eq(reading.length_ns, 53 * RS_MINUTE);
+    cr_expect_eq(reading.remaining_ns, GOLDEN_REMAINING_NS - RS_MINUTE);
+    message said = told_to_newcomer(server, MSG_NOTICE);
+    cr_expect_str_eq(said.notice.text, "Финал");
+    said = told_to_newcomer(server, MSG_RANKING);
+    cr_expect_str_eq(said.list.players[0].name, "결승전");
+    rs_authority_destroy(server);
+    free(state.bytes);
+}
+
+Test(state_file, with_the_time_unknown_it_comes_back_paused)
+{
+    state_file state = golden_state();
+    rs_authority *server = golden_match(NULL);
+    cr_assert_eq(rs_authority_restore(server, state.bytes, state.length, -1, 0), RS_OK);
+    rs_reading reading = read_at(server, RS_HOUR);
+    cr_expect(reading.state == RS_STATE_PAUSED && reading.remaining_ns == GOLDEN_REMAINING_NS);
+    rs_authority_destroy(server);
+    free(state.bytes);
+}
+
+static void lengthen(match_file *file)
+{
+    file->phases[1].length_ns++;
+}
+
+static void rename_room(match_file *file)
+{
+    file->match.room = "other";
+}
+
+static void relabel(match_file *file)
+{
+    file->phases[1].label = "Mended";
+}
+
+static rs_result restore_into(void (*edit)(match_file *), const state_file *state)
+{
+    rs_authority *server = golden_match(edit);
+    rs_result result = rs_authority_restore(server, state->bytes, state->length, 0, 0);
+    cr_expect_eq(read_at(server, 0).state == RS_STATE_WAITING, result != RS_OK);
+    rs_authority_destroy(server);
+    return result;
+}
+
+Test(state_file, other_cut_or_newer_bytes_change_nothing)
+{
+    state_file state = golden_state();
+    cr_expect_eq(restore_into(lengthen, &state), RS_ERR_OTHER_MATCH);
+    cr_expect_eq(restore_into(rename_room, &state), RS_ERR_OTHER_MATCH);
+    cr_expect_eq(restore_into(relabel, &state), RS_OK);
+    for (state_file cut = state; cut.length-- > 0;) {
+        cr_expect_eq(restore_into(NULL, &cut), RS_ERR_CORRUPT);
+    }
+    state.bytes[5] = 2;
+    cr_expect_eq(restore_into(NULL, &state), RS_ERR_NEWER);
+    free(state.bytes);
+}
+
+Test(state_file, any_changed_character_is_noticed)
+{
+    size_t length = 0;
+    char *text = golden_text(&length);
+    state_file state;
+    for (size_t i = 0; i < length; i++) {
+        text[i] ^= 1;
+        cr_expect_eq(state_file_decode(text, length, &state), RS_ERR_CORRUPT, "at %zu", i);
+        text[i] ^= 1;
+    }
+    strstr(text, "\"format\": 1")[strlen("\"format\": ")] = '2';
+    cr_expect_eq(state_file_decode(text, length, &state), RS_ERR_NEWER);
+    free(text);
+}
+
+Test(state_file, the_wall_clock_counts_only_after_a_reboot_and_only_if_plausible)
+{
+    const int64_t day_ns = 24 * RS_HOUR;
+    state_clocks saved = {"one", 100, day_ns};
+    cr_expect_eq(state_file_elapsed(&saved, &(state_clocks){"one", 130, 0}), 30);
+    cr_expect_eq(state_file_elapsed(&saved, &(state_clocks){"two", 130, day_ns + 50}), 50);
+    cr_expect_lt(state_file_elapsed(&saved, &(state_clocks){"two", 130, day_ns - 1}), 0);
+    cr_expect_lt(state_file_elapsed(&saved, &(state_clocks){"two", 130, 9 * day_ns}), 0);
+}
