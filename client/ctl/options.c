@@ -16,7 +16,7 @@ static const char HELP[] =
     "\n"
     "Commands:\n"
     "  status          show the countdown and the screens\n"
-    "  start           start a match that waits, is paused or is held at zero\n"
+    "  start           go on from a wait, a pause or a hold\n"
     "  pause, resume\n"
     "  add [-]DUR      add time to this phase, or take it off\n"
     "  next            end this phase now\n"

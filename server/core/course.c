@@ -51,12 +51,20 @@ static void reset(anchor *point, course_context context)
                      start_has_passed ? RS_START_OPERATOR : start);
 }
 
-/* Whatever stands still goes. Nothing that is counting is cut short, so a second press is safe. */
+/* A phase that is only there until the operator says go. */
+static bool is_interlude(const schedule *match, int64_t step)
+{
+    const phase *current = schedule_phase(match, step);
+    return !current || (current->end == RS_END_HOLD && (current->once || current->between));
+}
+
+/* Whatever waits goes on. A round is never cut short, so a second press is safe. */
 static rs_result start(anchor *point, const schedule *match, rs_state state)
 {
     if (state == RS_STATE_WAITING) {
         point->began_ns = point->at_ns;
-    } else if (state == RS_STATE_HELD || point->step == STEP_BEFORE_START) {
+    } else if (state == RS_STATE_HELD ||
+               (state == RS_STATE_RUNNING && is_interlude(match, point->step))) {
         enter_step(point, match, point->step + 1);
     } else if (state != RS_STATE_PAUSED) {
         return RS_ERR_STARTED;

@@ -215,7 +215,7 @@ typedef struct rs_reading {
 
 /* An operator's command takes effect a short lead later, at one instant on every screen. */
 typedef enum rs_command_type {
-    RS_COMMAND_START = 1, /* start a match that waits, is paused or is held at zero */
+    RS_COMMAND_START = 1, /* go on from a wait, a pause or a hold; it never cuts a round short */
     RS_COMMAND_PAUSE = 2,
     RS_COMMAND_RESUME = 3,
     RS_COMMAND_ADD = 4,  /* `value` nanoseconds; negative takes time off */

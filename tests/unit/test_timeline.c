@@ -91,6 +91,18 @@ Test(timeline, zero_holds_or_counts_into_overtime)
     expect_shown(&f, RS_HOUR, "break", "0:10", RS_STATE_RUNNING);
 }
 
+Test(timeline, start_cuts_short_an_interlude_that_holds_but_never_a_round)
+{
+    const rs_phase phases[] = {
+        {"round", .length_ns = SECONDS(60), .end = RS_END_HOLD},
+        {"pairings", .length_ns = SECONDS(60), .end = RS_END_HOLD, .between = true}};
+    fixture f = make(phases, COUNT(phases), (rs_match){0});
+    cr_expect_eq(steer(&f, SECONDS(1), RS_COMMAND_START, 0), RS_ERR_STARTED);
+    cr_expect_eq(steer(&f, SECONDS(2), RS_COMMAND_NEXT, 0), RS_OK);
+    cr_expect_eq(steer(&f, SECONDS(3), RS_COMMAND_START, 0), RS_OK);
+    expect_shown(&f, SECONDS(3), "round", "1:00", RS_STATE_RUNNING);
+}
+
 Test(timeline, a_waiting_match_starts_only_when_told)
 {
     fixture f = usual(RS_END_ADVANCE, (rs_match){.rounds = 1, .start = RS_START_OPERATOR});
