@@ -63,8 +63,7 @@ static view_tone running_tone(const rs_reading *reading)
         return TONE_URGENT;
     }
     for (int i = 0; i < RS_MAX_WARNINGS; i++) {
-        if (reading->remaining_ns <= reading->warn_ns[i] &&
-            reading->warn_ns[i] < reading->length_ns) {
+        if (reading->remaining_ns <= reading->warn_ns[i]) {
             return TONE_WARNING;
         }
     }
