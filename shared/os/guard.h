@@ -22,7 +22,8 @@ typedef struct {
 } guard_packet;
 
 typedef struct {
-    uint32_t peer; /* the slot that it claims to be for; GUARD_NO_PEER asks for a connection */
+    uint32_t peer; /* the slot that it claims to be for, or GUARD_NO_PEER */
+    bool connects;
     bool wants_ack;
     size_t count;
     guard_packet packets[GUARD_MAX_PACKETS];

@@ -153,10 +153,10 @@ static int ENET_CALLBACK intercept(ENetHost *enet, ENetEvent *event)
         self->junk = fault;
     } else if (from_peer) {
         keep_stamps(self, &report);
-    } else if (report.peer == GUARD_NO_PEER) {
+    } else if (report.connects) {
         make_room(self);
     }
-    if (fault || (!from_peer && report.peer != GUARD_NO_PEER)) {
+    if (fault || (!from_peer && !report.connects)) {
         return 1;
     }
     /* With an event set, ENet returns straight after this datagram, before it has acknowledged
