@@ -19,6 +19,7 @@ static const struct {
 } LIMITS[TOPIC_COUNT] = {
     [TOPIC_COMINGS] = {100 * RS_MILLISECOND, 300},
     [TOPIC_FAULTS] = {RS_SECOND, 20},
+    [TOPIC_STRAYS] = {10 * RS_SECOND, 5},
 };
 
 struct journal {
@@ -46,13 +47,26 @@ journal *journal_open(bool json)
     return self;
 }
 
+static void summarise(journal *self, int64_t now_ns)
+{
+    json_int_t count = self->left_out;
+    self->left_out = 0;
+    self->summary_due_ns = RS_NEVER;
+    journal_write(self, json_event("suppressed", now_ns, json_pack("{sI}", "count", count)),
+                  "%" JSON_INTEGER_FORMAT " more entries were left out of this log", count);
+}
+
 void journal_close(journal *self)
 {
-    if (self) {
-        printer_close(self->events);
-        printer_close(self->words);
-        free(self);
+    if (!self) {
+        return;
     }
+    if (self->left_out > 0) {
+        summarise(self, rs_now());
+    }
+    printer_close(self->events);
+    printer_close(self->words);
+    free(self);
 }
 
 static void leave_out(journal *self, int64_t now_ns)
@@ -123,11 +137,7 @@ void journal_warn(journal *self, const char *format, ...)
 int64_t journal_summarise(journal *self, int64_t now_ns)
 {
     if (now_ns >= self->summary_due_ns) {
-        json_int_t count = self->left_out;
-        self->left_out = 0;
-        self->summary_due_ns = RS_NEVER;
-        journal_write(self, json_event("suppressed", now_ns, json_pack("{sI}", "count", count)),
-                      "%" JSON_INTEGER_FORMAT " more entries were left out of this log", count);
+        summarise(self, now_ns);
     }
     return self->summary_due_ns;
 }

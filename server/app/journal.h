@@ -12,7 +12,8 @@ typedef struct journal journal;
 typedef enum {
     TOPIC_MATCH,   /* always logged */
     TOPIC_COMINGS, /* joins and leaves */
-    TOPIC_FAULTS,
+    TOPIC_FAULTS,  /* peers sent away, and commands refused */
+    TOPIC_STRAYS,  /* datagrams from no peer, which must not crowd out the faults */
     TOPIC_COUNT
 } journal_topic;
 

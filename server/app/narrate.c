@@ -129,7 +129,7 @@ void narrate_event(journal *log, const rs_event *event, struct sockaddr_in from)
 void narrate_fault(journal *log, const char *fault, const struct sockaddr_in *from)
 {
     int64_t now_ns = rs_now();
-    if (journal_admits(log, TOPIC_FAULTS, now_ns)) {
+    if (journal_admits(log, from ? TOPIC_FAULTS : TOPIC_STRAYS, now_ns)) {
         narrate_drop(log, now_ns, from ? describe(*from).text : "", fault);
     }
 }
