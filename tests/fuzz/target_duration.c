@@ -1,0 +1,29 @@
+/* A text is refused, or it is a duration in range that reads back the same once printed. */
+#include "shared/cli/duration.h"
+#include "tests/fuzz/fuzz.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
+{
+    char *text = strndup((const char *)bytes, length);
+    int64_t duration_ns = -1;
+    if (text && !duration_parse(text, &duration_ns)) {
+        int64_t again_ns = -1;
+        EXPECT(duration_ns >= 0 && duration_ns <= RS_MAX_LENGTH);
+        EXPECT(!duration_parse(duration_format(duration_ns).text, &again_ns));
+        EXPECT(again_ns == duration_ns);
+    }
+    free(text);
+    return 0;
+}
+
+void fuzz_make_seeds(void)
+{
+    static const char *const SEEDS[] = {"90",   "1m30s",  "1:02:03", "1.5m",
+                                        "1,5M", "50 min", "250ms",   "10000 hours"};
+    for (size_t i = 0; i < sizeof SEEDS / sizeof SEEDS[0]; i++) {
+        fuzz_seed(SEEDS[i], strlen(SEEDS[i]));
+    }
+}

@@ -1,0 +1,116 @@
+#include "tests/fuzz/venue.h"
+
+#include "tests/fuzz/fuzz.h"
+#include "tests/support/extreme.h"
+
+#define ROOMS 3
+
+static const rs_phase QUIZ[] = {
+    {.name = "intro", .length_ns = RS_SECOND, .once = true},
+    {.name = "round", .length_ns = 5 * RS_SECOND, .warn_ns = {RS_SECOND}, .buzzer = true},
+    {.name = "break", .length_ns = RS_SECOND, .between = true}};
+static const rs_phase ATTENDED[] = {
+    {.name = "round", .length_ns = RS_MAX_LENGTH, .end = RS_END_OVERTIME, .buzzer = true},
+    {.name = "break", .length_ns = RS_SECOND, .end = RS_END_HOLD}};
+static const rs_phase BLITZ[] = {{.name = "round", .length_ns = RS_MILLISECOND, .buzzer = true}};
+
+static const rs_match MATCHES[ROOMS] = {
+    {.room = "a", .phases = QUIZ, .phase_count = 3, .rounds = 9},
+    {.room = "b", .phases = ATTENDED, .phase_count = 2, .start = RS_START_READY},
+    {.room = "c", .phases = BLITZ, .phase_count = 1, .start = RS_START_AT, .start_ns = RS_MINUTE}};
+
+venue venue_open(bool durable)
+{
+    venue self = {.now_ns = RS_SECOND};
+    rs_authority_config config = {.size = sizeof config,
+                                  .max_peers = SCRIPT_PEERS,
+                                  .max_clients = SCRIPT_PEERS - 1,
+                                  .epoch = EXTREME_EPOCH,
+                                  .sign = script_sign,
+                                  .durable = durable};
+    EXPECT(rs_authority_create(&config, self.now_ns, &self.authority) == RS_OK);
+    for (size_t i = 0; i < ROOMS; i++) {
+        rs_match match = MATCHES[i];
+        match.size = sizeof match;
+        match.phase_size = sizeof(rs_phase);
+        EXPECT(rs_authority_add_room(self.authority, &match) == RS_OK);
+    }
+    return self;
+}
+
+static void take_output(const venue *self)
+{
+    rs_packet packet = {.size = sizeof packet};
+    rs_event event = {.size = sizeof event};
+    message sent;
+    int turns = 0;
+    do {
+        EXPECT(turns++ < MOST_TURNS);
+        while (rs_authority_next_packet(self->authority, self->now_ns, &packet) == RS_OK) {
+            EXPECT(turns++ < MOST_TURNS && packet.peer < SCRIPT_PEERS);
+            expect_sound_packet(&packet, &sent);
+        }
+        while (rs_authority_next_event(self->authority, self->now_ns, &event) == RS_OK) {
+            EXPECT(turns++ < MOST_TURNS);
+            expect_sound_event(&event);
+        }
+    } while (rs_authority_deadline(self->authority) <= self->now_ns);
+}
+
+static void take_readings(const venue *self, const step *next)
+{
+    rs_reading reading = {.size = sizeof reading};
+    for (size_t i = 0; i < ROOMS; i++) {
+        if (rs_authority_read(self->authority, MATCHES[i].room, self->now_ns, &reading) == RS_OK) {
+            expect_sound_reading(&reading);
+        }
+    }
+    rs_verdict verdict = {.size = sizeof verdict};
+    rs_authority_judge(self->authority, next->peer, "round", next->value, self->now_ns, &verdict);
+}
+
+void venue_step(venue *self, const step *next)
+{
+    rs_command command = script_command(next);
+    switch (next->kind) {
+    case STEP_PACKET:
+        rs_authority_receive(self->authority, next->peer, next->bytes, next->length, self->now_ns);
+        break;
+    case STEP_WAIT:
+        self->now_ns = script_wait(next, self->now_ns);
+        break;
+    case STEP_COMMAND:
+        rs_authority_command(self->authority, MATCHES[next->peer % ROOMS].room, &command,
+                             self->now_ns);
+        break;
+    case STEP_CONNECT:
+        rs_authority_connect(self->authority, next->peer, self->now_ns);
+        break;
+    case STEP_DISCONNECT:
+        rs_authority_disconnect(self->authority, next->peer);
+        break;
+    default:
+        rs_authority_saved(self->authority, next->detail % 2 ? "disk full" : NULL, self->now_ns);
+    }
+    take_output(self);
+    take_readings(self, next);
+}
+
+size_t venue_save(const venue *self, uint8_t bytes[VENUE_SAVE_SIZE])
+{
+    size_t length = 0;
+    rs_result saved =
+        rs_authority_save(self->authority, self->now_ns, bytes, VENUE_SAVE_SIZE, &length);
+    EXPECT(saved == RS_OK);
+    return length;
+}
+
+void venue_close(venue *self)
+{
+    uint8_t bytes[VENUE_SAVE_SIZE];
+    size_t length = venue_save(self, bytes);
+    venue heir = venue_open(false);
+    EXPECT(rs_authority_restore(heir.authority, bytes, length, 0, heir.now_ns) == RS_OK);
+    rs_authority_destroy(heir.authority);
+    rs_authority_destroy(self->authority);
+}

@@ -1,0 +1,25 @@
+/* A live authority with a room of each kind, which a script drives. */
+#ifndef TESTS_FUZZ_VENUE_H
+#define TESTS_FUZZ_VENUE_H
+
+#include "tests/fuzz/script.h"
+
+#define VENUE_SAVE_SIZE 16384
+
+typedef struct {
+    rs_authority *authority;
+    int64_t now_ns;
+} venue;
+
+venue venue_open(bool durable);
+
+/* Takes the step, then checks all that comes out, and a reading of each room. */
+void venue_step(venue *self, const step *next);
+
+/* Returns the length. */
+size_t venue_save(const venue *self, uint8_t bytes[VENUE_SAVE_SIZE]);
+
+/* Checks that what it has come to can be saved and restored. */
+void venue_close(venue *self);
+
+#endif
