@@ -1,0 +1,104 @@
+/* roundsync-soak: what `make soak` starts. */
+#include "shared/cli/args.h"
+#include "shared/cli/duration.h"
+#include "shared/cli/signals.h"
+#include "tests/tools/scratch.h"
+#include "tests/tools/soak/site.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define TURN_MS          500
+#define RESTART_EVERY_NS (15 * RS_SECOND)
+#define SHORTEST_NS      RS_MINUTE /* in which the number of peers settles and is then compared */
+
+static const char HELP[] =
+    "Usage: roundsync-soak [--for DUR]\n"
+    "\n"
+    "Runs two servers on loopback for DUR (default 10m, at least 1m). Each has screens behind\n"
+    "lossy links, visitors that come and go, and an operator. One is restarted every 15 s; the\n"
+    "other never is, so that a leak would show. It fails if a program ends by itself, if memory\n"
+    "or open files grow from the second quarter to the last, or if a reading is outside its "
+    "bound.\n"
+    "\n"
+    "Example:\n"
+    "  roundsync-soak --for 2m\n";
+
+typedef struct {
+    int64_t length_ns;
+    int stop;
+    bool interrupted;
+    site steady;
+    site restarted;
+} soak;
+
+static int64_t parse_arguments(char **argv)
+{
+    int64_t length_ns = 10 * RS_MINUTE;
+    for (args words = args_begin(argv, HELP); args_next(&words);) {
+        if (!args_flag(&words, "--for")) {
+            args_unknown(&words);
+        }
+        length_ns = args_duration(&words);
+    }
+    if (length_ns < SHORTEST_NS) {
+        args_fail("--for must be %s or more", duration_format(SHORTEST_NS).text);
+    }
+    return length_ns;
+}
+
+static bool run(soak *self)
+{
+    int64_t began_ns = rs_now();
+    for (;;) {
+        self->interrupted = poll(&(struct pollfd){self->stop, POLLIN, 0}, 1, TURN_MS) > 0;
+        int64_t elapsed_ns = rs_now() - began_ns;
+        if (self->interrupted || elapsed_ns >= self->length_ns) {
+            return true;
+        }
+        int quarter = (int)(elapsed_ns * QUARTERS / self->length_ns);
+        bool restart_due = elapsed_ns / RESTART_EVERY_NS > self->restarted.restarts;
+        if (!site_turn(&self->steady, quarter) || !site_turn(&self->restarted, quarter) ||
+            (restart_due && !site_restart(&self->restarted))) {
+            return false;
+        }
+    }
+}
+
+static bool judge(const soak *self)
+{
+    if (self->interrupted) {
+        printf("Stopped early, so there is no verdict.\n");
+        return true;
+    }
+    tally_print_heading();
+    bool sound = site_judge(&self->steady);
+    sound &= site_judge(&self->restarted);
+    printf("\nMemory and files: the least in the last quarter, and its change from the second.\n"
+           "%s after %d visitors, %d commands and %d restarts.\n",
+           sound ? "Passed" : "FAILED", self->steady.visits + self->restarted.visits,
+           self->steady.commands + self->restarted.commands, self->restarted.restarts);
+    return sound;
+}
+
+int main(int argc, char **argv)
+{
+    (void)argc;
+    soak self = {.length_ns = parse_arguments(argv), .stop = signals_watch()};
+    scratch folder;
+    if (!scratch_open(&folder)) {
+        report("no temporary folder: %s", strerror(errno));
+        return EXIT_FAILURE;
+    }
+    printf("Soaking for %s.\n", duration_format(self.length_ns).text);
+    fflush(stdout);
+    bool sound = site_open(&self.steady, "steady", folder.path) &&
+                 site_open(&self.restarted, "restarted", folder.path) && run(&self) && judge(&self);
+    site_close(&self.steady);
+    site_close(&self.restarted);
+    scratch_close(&folder);
+    return sound ? EXIT_SUCCESS : EXIT_FAILURE;
+}

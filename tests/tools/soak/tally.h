@@ -1,0 +1,29 @@
+/* What the soak test has seen of one program, or of all that have taken one place in turn. */
+#ifndef TESTS_TOOLS_SOAK_TALLY_H
+#define TESTS_TOOLS_SOAK_TALLY_H
+
+#include "tests/tools/footprint.h"
+#include "tests/tools/launch.h"
+
+/* The run has four. The first is for settling, and the second is compared with the last. */
+#define QUARTERS 4
+
+typedef struct {
+    footprint least[QUARTERS]; /* so that a socket or a buffer held for a moment is not growth */
+    int64_t synced[QUARTERS];  /* readings that were not in holdover */
+    int64_t readings;
+    int64_t outside; /* their bound */
+    int64_t worst_us;
+} tally;
+
+void tally_footprint(tally *self, const child *process, int quarter);
+
+/* Takes all the events that a client has printed. */
+void tally_readings(tally *self, child *client, const endpoint *server, int quarter);
+
+void tally_print_heading(void);
+
+/* Prints a row. False, with a report, for growth or for a reading outside its bound. */
+bool tally_judge(const tally *self, const char *site, const char *role, bool is_client);
+
+#endif
