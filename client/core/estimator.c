@@ -23,7 +23,7 @@
 /* A corridor's variance is right only if the floor is firm. It falls as 1/n^2, but on a soft floor
  * the true one falls no faster than 1/n. So it is raised by its own size for every so many
  * exchanges before it is set against the midline's. */
-#define FLOOR_TRUST 30
+#define FLOOR_TRUST 25
 
 static int64_t least(int64_t a, int64_t b)
 {
