@@ -185,20 +185,20 @@ static void greet_from_the_future(mock *self, ENetPeer *to)
 
 /* ---- The tests ----------------------------------------------------------------------------- */
 
-/* A client that spun would take all of a core. */
+/* A share of a core would say little: on a busy machine, a client that spins gets a small one. */
 static void expect_rest(mock *self, child *const clients[CLIENTS], int64_t duration_ns)
 {
-    int64_t began_ns = rs_now();
-    int64_t used_ns[CLIENTS];
-    for (size_t i = 0; i < CLIENTS; i++) {
-        used_ns[i] = -footprint_of(clients[i]).cpu_ns;
+    int looks = 0;
+    int asleep[CLIENTS] = {0};
+    for (int64_t end_ns = rs_now() + duration_ns; rs_now() < end_ns || looks < 50; looks++) {
+        mock_turn(self);
+        for (size_t i = 0; i < CLIENTS; i++) {
+            asleep[i] += footprint_asleep(clients[i]);
+        }
     }
-    mock_serve(self, duration_ns);
     for (size_t i = 0; i < CLIENTS; i++) {
-        used_ns[i] += footprint_of(clients[i]).cpu_ns;
-        int64_t percent = 100 * used_ns[i] / (rs_now() - began_ns);
-        cr_log_info("client %zu used %" PRId64 "%% of a core", i, percent);
-        cr_expect_lt(percent, 30, "client %zu used %" PRId64 "%% of a core", i, percent);
+        cr_log_info("client %zu was asleep at %d of %d looks", i, asleep[i], looks);
+        cr_expect_gt(asleep[i], looks / 4, "client %zu spins, or has ended", i);
     }
 }
 

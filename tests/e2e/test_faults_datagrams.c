@@ -165,6 +165,16 @@ Test(faults_datagrams, packets_behind_a_missing_one_are_held_only_up_to_a_limit)
 
 /* ---- Handshakes ---------------------------------------------------------------------------- */
 
+/* It is not repeated, so it must be answered even when no slot is free. */
+static void knock_once(rogue *knocker, uint32_t attempt, int64_t deadline_ns)
+{
+    rogue_knock(knocker, attempt);
+    while (knocker->answered != attempt) {
+        cr_assert_lt(rs_now(), deadline_ns, "knock %u was not answered", attempt);
+        rogue_listen(knocker);
+    }
+}
+
 static void expect_newcomer_during_knocks(const char *max_clients)
 {
     witness scene = witness_begin(WORDS("--max-clients", max_clients));
@@ -176,14 +186,12 @@ static void expect_newcomer_during_knocks(const char *max_clients)
     int64_t deadline_ns = rs_now() + PATIENCE_NS;
     for (uint32_t i = 1; !newcomer || witness_count(newcomer, "synced") == 0; i++) {
         cr_assert_lt(rs_now(), deadline_ns, "the newcomer was kept out");
-        rogue_knock(&knockers[i % COUNT(knockers)], i);
-        if (i == 3000) { /* by now every slot has been asked for several times over */
+        knock_once(&knockers[i % COUNT(knockers)], i, deadline_ns);
+        if (i == 2000) { /* by now every slot has been taken more than once */
             newcomer = process_client(scene.box, &scene.server, NULL);
         }
-        process_sleep(i % (newcomer ? 2 : 20) ? 0 : MS(1));
+        process_sleep(newcomer ? MS(1) : 0);
     }
-    rogue_listen(&knockers[0]);
-    cr_expect(knockers[0].verified, "the knocks were not taken for handshakes");
     cr_expect_eq(witness_count(scene.server.process, "dropped"), 0);
     process_stop(newcomer);
     witness_end(&scene);

@@ -49,7 +49,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 /* Datagrams full of one command. Every 1 is a channel, a sequence number or a packet's length. */
 void fuzz_make_seeds(void)
 {
-    for (uint8_t kind = 1; kind < ENET_PROTOCOL_COMMAND_COUNT; kind++) {
+    for (uint8_t kind = 1; kind < (uint8_t)ENET_PROTOCOL_COMMAND_COUNT; kind++) {
         uint8_t bytes[GUARD_MAX_DATAGRAM] = {0};
         size_t size =
             enet_protocol_command_size(kind) + (kind == ENET_PROTOCOL_COMMAND_SEND_RELIABLE);

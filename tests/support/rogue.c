@@ -12,8 +12,7 @@
 
 rogue rogue_open(const endpoint *server)
 {
-    rogue self = {.socket = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0),
-                  .head = ENET_PROTOCOL_MAXIMUM_PEER_ID};
+    rogue self = {.socket = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0)};
     struct sockaddr_in address;
     socklen_t size = sizeof address;
     cr_assert_eq(address_parse(server->address, &address), RS_OK);
@@ -49,7 +48,7 @@ void rogue_send_command(const rogue *self, ENetProtocol command, const void *pay
     rogue_send_datagram(self, bytes, (size_t)(end - bytes));
 }
 
-void rogue_knock(const rogue *self, uint32_t attempt)
+void rogue_knock(rogue *self, uint32_t attempt)
 {
     ENetProtocolConnect knock = {
         .header = {ENET_PROTOCOL_COMMAND_CONNECT | ACKNOWLEDGED, NO_CHANNEL, htons(1)},
@@ -60,6 +59,7 @@ void rogue_knock(const rogue *self, uint32_t attempt)
         .channelCount = htonl(RS_CHANNEL_COUNT),
         .packetThrottleInterval = htonl(ENET_PEER_PACKET_THROTTLE_INTERVAL),
         .connectID = attempt};
+    self->head = ENET_PROTOCOL_MAXIMUM_PEER_ID;
     rogue_send_command(self, (ENetProtocol){.connect = knock}, "", 0);
 }
 
@@ -97,7 +97,7 @@ static size_t take_command(rogue *self, const ENetProtocol *command, const uint8
     int kind = command->header.command & ENET_PROTOCOL_COMMAND_MASK;
     self->disconnected |= kind == ENET_PROTOCOL_COMMAND_DISCONNECT;
     if (kind == ENET_PROTOCOL_COMMAND_VERIFY_CONNECT) {
-        self->verified = true;
+        self->answered = command->verifyConnect.connectID;
         self->head = (uint16_t)(ntohs(command->verifyConnect.outgoingPeerID) |
                                 command->verifyConnect.outgoingSessionID
                                     << ENET_PROTOCOL_HEADER_SESSION_SHIFT);

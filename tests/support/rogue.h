@@ -14,7 +14,7 @@ typedef struct {
     uint16_t head;    /* its slot and session at the server, which begin each datagram */
     uint16_t sequence[RS_CHANNEL_COUNT]; /* the latest sent */
     bool acknowledges;
-    bool verified;     /* the server has answered its knock */
+    uint32_t answered; /* the attempt that the server last took up */
     bool disconnected; /* by the server */
     uint32_t heard;    /* a bit for each type of message */
     msg_outcome refusal;
@@ -26,7 +26,7 @@ rogue rogue_join(const endpoint *server);    /* in the first room */
 void rogue_close(const rogue *self);
 
 /* Asks for a connection. Each `attempt` is a new one. */
-void rogue_knock(const rogue *self, uint32_t attempt);
+void rogue_knock(rogue *self, uint32_t attempt);
 
 void rogue_send_datagram(const rogue *self, const void *bytes, size_t length);
 void rogue_send_command(const rogue *self, ENetProtocol command, const void *payload,

@@ -1,16 +1,10 @@
 #include "tests/support/witness.h"
 
+#include <dlfcn.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-/* Room for full event queues and for every slot in use. ASan pads each allocation. */
-#ifdef __SANITIZE_ADDRESS__
-#define MOST_GROWTH_KIB 16384
-#else
-#define MOST_GROWTH_KIB 2048
-#endif
 
 sandbox *fault_sandbox(void)
 {
@@ -77,13 +71,19 @@ void witness_expect_unharmed(child *client, const endpoint *server)
     }
 }
 
+/* Room for full event queues and for every slot in use. ASan pads each allocation. */
+static int64_t most_growth_kib(void)
+{
+    return dlsym(RTLD_DEFAULT, "__asan_init") ? 16384 : 2048;
+}
+
 void witness_expect_flat_memory(const child *process, footprint before)
 {
     footprint after = footprint_of(process);
     int64_t growth_kib = after.allocated_kib - before.allocated_kib;
     cr_assert(before.allocated_kib > 0 && after.allocated_kib > 0, "it is not running");
     cr_log_info("%s grew by %" PRId64 " KiB", child_name(process), growth_kib);
-    cr_expect_leq(growth_kib, MOST_GROWTH_KIB, "it grew by %" PRId64 " KiB", growth_kib);
+    cr_expect_leq(growth_kib, most_growth_kib(), "it grew by %" PRId64 " KiB", growth_kib);
 }
 
 void witness_end(const witness *self)

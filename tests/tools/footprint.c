@@ -1,7 +1,6 @@
 #include "tests/tools/footprint.h"
 
 #include "shared/cli/file.h"
-#include "shared/os/clock.h"
 
 #include <glob.h>
 #include <stdio.h>
@@ -24,14 +23,6 @@ static int64_t count_files(pid_t pid)
     return count;
 }
 
-static int64_t cpu_time(pid_t pid)
-{
-    clockid_t clock = 0;
-    struct timespec used;
-    bool known = clock_getcpuclockid(pid, &clock) == 0 && clock_gettime(clock, &used) == 0;
-    return known ? clock_from_timespec(used) : -1;
-}
-
 footprint footprint_of(const child *process)
 {
     pid_t pid = child_pid(process);
@@ -41,8 +32,23 @@ footprint footprint_of(const child *process)
     char *status = file_read(path, UINT16_MAX, &length);
     footprint used = {.resident_kib = number_after(status, "VmRSS:"),
                       .allocated_kib = number_after(status, "VmData:"),
-                      .files = count_files(pid),
-                      .cpu_ns = cpu_time(pid)};
+                      .files = count_files(pid)};
     free(status);
     return used;
+}
+
+bool footprint_asleep(const child *process)
+{
+    char pattern[64];
+    snprintf(pattern, sizeof pattern, "/proc/%d/task/*/status", child_pid(process));
+    glob_t threads = {0};
+    bool asleep = glob(pattern, GLOB_NOSORT, NULL, &threads) == 0;
+    for (size_t i = 0; asleep && i < threads.gl_pathc; i++) {
+        size_t length = 0;
+        char *status = file_read(threads.gl_pathv[i], UINT16_MAX, &length);
+        asleep = status && strstr(status, "State:\tS");
+        free(status);
+    }
+    globfree(&threads);
+    return asleep;
 }

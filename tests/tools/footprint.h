@@ -9,9 +9,11 @@ typedef struct {
     int64_t resident_kib;
     int64_t allocated_kib; /* counts what has never been touched, too */
     int64_t files;
-    int64_t cpu_ns;
 } footprint;
 
 footprint footprint_of(const child *process);
+
+/* Are all its threads waiting for something? One that spins never is, however busy the machine. */
+bool footprint_asleep(const child *process);
 
 #endif

@@ -140,7 +140,8 @@ Test(guard, the_fullest_datagram_fits_the_report)
     guard_report report;
     cr_assert_eq(sent.length, GUARD_MAX_DATAGRAM);
     cr_assert_null(guard_inspect(sent.bytes, sent.length, &report));
-    cr_expect(report.count == 199 && report.count <= GUARD_MAX_PACKETS);
+    cr_expect_eq(report.count, 199);
+    cr_expect_leq(report.count, GUARD_MAX_PACKETS);
     sent.length++;
     cr_expect_str_eq(verdict(&sent), "it is too long");
 }

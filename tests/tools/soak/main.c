@@ -77,7 +77,7 @@ static bool judge(const soak *self)
     tally_print_heading();
     bool sound = site_judge(&self->steady);
     sound &= site_judge(&self->restarted);
-    printf("\nMemory and files: the least in the last quarter, and its change from the second.\n"
+    printf("\nThe last quarter's least memory and median files, and their change from the second.\n"
            "%s after %d visitors, %d commands and %d restarts.\n",
            sound ? "Passed" : "FAILED", self->steady.visits + self->restarted.visits,
            self->steady.commands + self->restarted.commands, self->restarted.restarts);

@@ -8,9 +8,19 @@
 /* The run has four. The first is for settling, and the second is compared with the last. */
 #define QUARTERS 4
 
+#define MOST_FILES 1024
+
+/* Memory is the least seen, and files the median, so that what comes and goes is not growth. */
 typedef struct {
-    footprint least[QUARTERS]; /* so that a socket or a buffer held for a moment is not growth */
-    int64_t synced[QUARTERS];  /* readings that were not in holdover */
+    int64_t resident_kib;
+    int64_t allocated_kib;
+    uint32_t looks;
+    uint32_t looks_by_files[MOST_FILES + 1];
+    int64_t synced; /* readings that were not in holdover */
+} period;
+
+typedef struct {
+    period quarters[QUARTERS];
     int64_t readings;
     int64_t outside; /* their bound */
     int64_t worst_us;
