@@ -8,7 +8,8 @@
  *   rs_authority  the server as a pure state machine, for your own transport
  *
  * Time    is int64_t nanoseconds. A "local" time is any steady clock of yours from 0 to 2^62, such
- *         as rs_now(). "Server" time counts from the creation of the authority.
+ *         as rs_now(). "Server" time counts from the creation of the authority, and carries on
+ *         through a restore. An object's `now_ns` may not go back; `local_ns` and `arrived_ns` may.
  * Structs begin with `size`, which you set to their sizeof, so that they can grow:
  *             rs_reading reading = {.size = sizeof reading};
  *         In structs that you fill in, zero means the default. What they point to is copied.
@@ -213,17 +214,18 @@ typedef struct rs_reading {
 
 /* ---- Commands ------------------------------------------------------------------------------ */
 
-/* An operator's command takes effect a short lead later, at one instant on every screen. */
+/* An operator's command takes effect a short lead later, at one instant on every screen. It acts
+ * on the phase that runs then, which need not be the one that runs now. */
 typedef enum rs_command_type {
     RS_COMMAND_START = 1, /* go on from a wait, a pause or a hold; it never cuts a round short */
     RS_COMMAND_PAUSE = 2,
     RS_COMMAND_RESUME = 3,
     RS_COMMAND_ADD = 4,  /* `value` nanoseconds; negative takes time off */
-    RS_COMMAND_NEXT = 5, /* end this phase now */
+    RS_COMMAND_NEXT = 5, /* end this phase */
     RS_COMMAND_RESET = 6,
     RS_COMMAND_MESSAGE = 7, /* show `text` on every screen; "" clears it */
 
-    /* These are for clients alone, and need no key. */
+    /* These are for clients alone, and need no key. Being ready lasts until a start or a reset. */
     RS_COMMAND_READY = 8,
     RS_COMMAND_UNREADY = 9,
     RS_COMMAND_BUZZ = 10, /* `value` is the local time of the press; default: now */
@@ -245,13 +247,13 @@ typedef void rs_sign_fn(void *key, const uint8_t *bytes, size_t length,
 
 /* ---- Events -------------------------------------------------------------------------------- */
 
-/* Each names the fields that it sets. Skip the types that you do not know. */
+/* Each sets local_ns, its room if it has one, and the fields named. Skip unknown types. */
 typedef enum rs_event_type {
     /* From both sides */
-    RS_EVENT_PHASE = 1, /* name, round, server_ns (when it began) */
+    RS_EVENT_PHASE = 1, /* name (also "waiting", "finished"), round, server_ns (when it began) */
     RS_EVENT_RESULT,    /* round, players: the ranking. Later presses only ever add to its end. */
-    RS_EVENT_COMMAND,   /* an operator's command was accepted or not: command, result, and text
-                           (the reason, or the message); from an authority also name and value */
+    RS_EVENT_COMMAND,   /* an operator's command was accepted or not: command, value, result, and
+                           text (the reason, or the message); from an authority also name */
 
     /* From a client or a replica */
     RS_EVENT_SAMPLE,  /* sample */
@@ -337,7 +339,8 @@ typedef struct rs_client_config {
 
     /* For rs_client alone */
     const char *server;       /* "HOST" or "HOST:PORT"; default 127.0.0.1 */
-    void (*wake)(void *user); /* called on the network thread when events are waiting */
+    void (*wake)(void *user); /* called on the network thread when events are waiting; it must be
+                                 quick, and may call anything but rs_client_destroy */
     void *user;
 } rs_client_config;
 
@@ -345,6 +348,8 @@ typedef struct rs_client rs_client;
 
 /* Looks the host up, which may block, then connects and reconnects in the background. */
 RS_API rs_result rs_client_create(const rs_client_config *config, rs_client **client);
+
+/* Waits for the thread to end. No other call on it may be under way. Any _destroy takes null. */
 RS_API void rs_client_destroy(rs_client *client);
 
 /* How things stand at `local_ns`: rs_now(), or a little later, such as the next frame's time. */
@@ -354,7 +359,7 @@ RS_API rs_result rs_client_read(rs_client *client, int64_t local_ns, rs_reading 
 RS_API rs_result rs_client_server_time(rs_client *client, int64_t local_ns, int64_t *server_ns);
 RS_API rs_result rs_client_local_time(rs_client *client, int64_t server_ns, int64_t *local_ns);
 
-/* Never blocks. Polling is optional: only the newest 256 events are kept. */
+/* RS_NONE if there is none. Polling is optional: only the newest 256 events are kept. */
 RS_API rs_result rs_client_next_event(rs_client *client, rs_event *event);
 
 /* An operator's command is answered by an RS_EVENT_COMMAND within five seconds. It applies at
@@ -370,7 +375,10 @@ RS_API rs_result rs_client_command(rs_client *client, const rs_command *command)
  *   2. Call _next_packet, with a fresh time, until it returns RS_NONE. Send each packet at once,
  *      reliably and in order within its channel.
  *   3. Call _next_event until it returns RS_NONE.
- *   4. Go round again when a packet arrives, or at _deadline at the latest.
+ *   4. Go round again when a packet arrives, or at _deadline at the latest. That is a local time,
+ *      or RS_NEVER. A replica that is left undriven for 10 s is sent away.
+ *
+ * Polling once a frame puts half a frame of error into the clock. Wait on the socket instead.
  */
 #define RS_CHANNEL_TIME    0
 #define RS_CHANNEL_CONTROL 1
@@ -380,7 +388,8 @@ typedef struct rs_packet {
     size_t size;
     uint32_t peer;        /* from an authority: whom it is for */
     uint8_t channel;      /* add your own first spare channel to it */
-    bool close;           /* the peer is being sent away: end the connection after this packet */
+    bool close;           /* the peer is being sent away: after this packet, end the connection,
+                             or call rs_authority_connect to begin afresh on it */
     const uint8_t *bytes; /* valid until the next call on the same object */
     size_t length;
 } rs_packet;
@@ -424,8 +433,11 @@ typedef struct rs_authority rs_authority;
 RS_API rs_result rs_authority_create(const rs_authority_config *config, int64_t now_ns,
                                      rs_authority **authority);
 RS_API void rs_authority_destroy(rs_authority *authority);
+
+/* RS_START_NOW means the latest time that the authority has been given. */
 RS_API rs_result rs_authority_add_room(rs_authority *authority, const rs_match *match);
 
+/* Tell it of each connection made and lost. The peer joins a room a round trip later. */
 RS_API rs_result rs_authority_connect(rs_authority *authority, uint32_t peer, int64_t now_ns);
 RS_API rs_result rs_authority_disconnect(rs_authority *authority, uint32_t peer);
 
@@ -457,7 +469,8 @@ typedef struct rs_verdict {
 
 /* Did an input that `peer` stamped with the server time `stamp_ns` beat the end of `phase`? A
  * stamp may reach back from its arrival by two of the peer's round trips plus 50 ms, and by
- * 500 ms at most. */
+ * 500 ms at most; it cannot reach forward. Any round's `phase` counts, so check the verdict's
+ * round. RS_ERR_PEER until the peer has joined; RS_ERR_MATCH if its room has no such phase. */
 RS_API rs_result rs_authority_judge(const rs_authority *authority, uint32_t peer, const char *phase,
                                     int64_t stamp_ns, int64_t arrived_ns, rs_verdict *verdict);
 
