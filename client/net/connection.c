@@ -3,8 +3,11 @@
 #include "client/core/replica.h"
 #include "shared/nanos.h"
 
-/* ENet knocks at once and after 0.5 s, and then ever more rarely, so start afresh after this. */
-#define ATTEMPT_NS (1500 * RS_MILLISECOND)
+/* An attempt knocks twice a second. Giving it up sooner would undo a busy server's work. */
+#define ATTEMPT_NS (3 * RS_SECOND)
+
+/* After a connection has ended, so that a server that turns us away is not pestered. */
+#define PAUSE_NS (500 * RS_MILLISECOND)
 
 /* Once the handshake is done, the server is there, however slow the link. */
 #define GREETING_WITHIN_NS (5 * RS_SECOND)
@@ -37,11 +40,12 @@ static bool listen_to(connection *self, host **which)
             self->redial_ns = rs_now() + GREETING_WITHIN_NS;
         } else if (event.type == HOST_PACKET) {
             spoke = true;
+            self->redial_ns = 0;
             rs_replica_receive(self->replica, event.bytes, event.length, event.arrived_ns);
         }
         if (event.type == HOST_CLOSED || (spoke && !self->replica->session.open)) {
             hang_up(which);
-            self->redial_ns = rs_now() + ATTEMPT_NS / 3;
+            self->redial_ns = rs_now() + PAUSE_NS;
         }
     }
     return spoke;
@@ -56,7 +60,6 @@ static void receive(connection *self)
         hang_up(&self->live);
         self->live = self->attempt;
         self->attempt = NULL;
-        self->redial_ns = rs_now() + ATTEMPT_NS;
     }
 }
 

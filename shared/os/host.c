@@ -11,11 +11,13 @@
 #include <string.h>
 
 #define RESEND_TICK_NS (20 * RS_MILLISECOND)
+#define IDLE_TICK_NS   (2 * RS_SECOND)
 #define SWEEP_EVERY_NS (500 * RS_MILLISECOND)
 
 /* Left to itself, ENet lets a handshake or a farewell hold a slot for half a minute. */
 #define HALF_OPEN_NS (3 * RS_SECOND)
 
+#define KNOCK_MS       500
 #define PING_MS        5000 /* time requests already show that a peer is alive */
 #define TIMEOUT_MIN_MS 5000
 #define TIMEOUT_MAX_MS 10000
@@ -73,7 +75,6 @@ static void blame(host *self, uint32_t peer, const char *fault)
     if (self->slots[peer].open && !self->slots[peer].fault) {
         self->slots[peer].fault = fault;
         self->faulted++;
-        self->due_ns = 0;
     }
 }
 
@@ -210,9 +211,31 @@ bool host_dial(host *self, struct sockaddr_in server)
     return enet_host_connect(self->enet, &address, RS_CHANNEL_COUNT, 0) != NULL;
 }
 
+/* ENet doubles the wait between attempts to connect. Held level, a client joins within half a
+ * second of its server's start. */
+static void keep_knocking(ENetPeer *peer)
+{
+    ENetOutgoingCommand *knock = enet_list_front(&peer->sentReliableCommands);
+    knock->roundTripTimeout = KNOCK_MS;
+    peer->nextTimeout = knock->sentTime + KNOCK_MS;
+}
+
+static int64_t wait_for_peer(ENetPeer *peer, enet_uint32 now_ms)
+{
+    if (enet_list_empty(&peer->sentReliableCommands)) {
+        return IDLE_TICK_NS;
+    }
+    if (peer->state == ENET_PEER_STATE_CONNECTING) {
+        keep_knocking(peer);
+    }
+    return clamp_i64((int32_t)(peer->nextTimeout - now_ms) * RS_MILLISECOND, RESEND_TICK_NS,
+                     IDLE_TICK_NS);
+}
+
 /* Frees slots that have been half open too long, and returns how soon ENet next needs a call. */
 static int64_t sweep(host *self, int64_t now_ns)
 {
+    enet_uint32 now_ms = enet_time_get();
     int64_t due_ns = RS_NEVER;
     for (uint32_t i = 0; i < self->enet->peerCount; i++) {
         ENetPeer *peer = &self->enet->peers[i];
@@ -226,8 +249,7 @@ static int64_t sweep(host *self, int64_t now_ns)
             enet_peer_reset(peer);
         }
         if (peer->state != ENET_PEER_STATE_DISCONNECTED) {
-            bool awaits_ack = !enet_list_empty(&peer->sentReliableCommands);
-            due_ns = min_i64(due_ns, now_ns + (awaits_ack ? RESEND_TICK_NS : 4 * SWEEP_EVERY_NS));
+            due_ns = min_i64(due_ns, now_ns + wait_for_peer(peer, now_ms));
         }
     }
     self->swept_ns = now_ns;
@@ -238,10 +260,6 @@ void host_service(host *self)
 {
     /* It returns -1 for an oversized datagram or a failed send, and works again the next time. */
     enet_host_service(self->enet, &self->event, 0);
-    int64_t now_ns = rs_now();
-    if (now_ns >= self->due_ns || now_ns - self->swept_ns >= SWEEP_EVERY_NS) {
-        self->due_ns = sweep(self, now_ns);
-    }
 }
 
 static bool next_fault(host *self, host_event *event)
@@ -339,7 +357,7 @@ static const char *queue_packet(slot *own, ENetPeer *peer, const rs_packet *pack
 void host_send(host *self, uint32_t peer, const rs_packet *packet)
 {
     slot *own = &self->slots[peer];
-    if (!own->open || own->fault) {
+    if (!own->open || own->fault || self->enet->peers[peer].state != ENET_PEER_STATE_CONNECTED) {
         return;
     }
     const char *fault = queue_packet(own, &self->enet->peers[peer], packet);
@@ -354,11 +372,21 @@ void host_send(host *self, uint32_t peer, const rs_packet *packet)
 
 void host_flush(host *self)
 {
-    if (self->unflushed) {
+    bool sends = self->unflushed;
+    if (sends) {
         enet_host_flush(self->enet);
         self->unflushed = false;
-        /* Each service call resends too, so a busy host can put its tick off. */
-        self->due_ns = self->faulted ? 0 : rs_now() + RESEND_TICK_NS;
+    }
+    /* A sweep gives the exact deadline, but visits every slot. A busy host does without: each of
+     * its service calls resends anyway. */
+    int64_t now_ns = rs_now();
+    if (self->faulted) {
+        self->due_ns = now_ns;
+    } else if (self->enet->peerCount == 1 || now_ns - self->swept_ns >= SWEEP_EVERY_NS ||
+               (!sends && now_ns >= self->due_ns)) {
+        self->due_ns = sweep(self, now_ns);
+    } else if (sends) {
+        self->due_ns = now_ns + RESEND_TICK_NS;
     }
 }
 

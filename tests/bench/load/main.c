@@ -132,7 +132,7 @@ static bool stage_surge(void)
     met &= at_most("not told of the pause in time", 4000 - number(result, "forewarned"), 0, "");
     met &= at_most("the last was told after", (number(result, "last_plan_us") - paused_us) / 1000,
                    300, "ms");
-    met &= at_most("did not sync a second time", 8000 - number(result, "syncs"), 0, "");
+    met &= at_most("did not sync again", 4000 - number(result, "resynced"), 0, "");
     met &= at_most("all synced again after", (number(result, "last_sync_us") - restarted_us) / 1e6,
                    5, "s");
     child_free(load);

@@ -1,5 +1,6 @@
 #include "tests/tools/load/crowd.h"
 
+#include "client/core/replica.h"
 #include "client/net/connection.h"
 #include "shared/cli/text.h"
 
@@ -14,7 +15,8 @@
 typedef struct {
     connection link;
     uint32_t dials_watched;
-    uint32_t dials_at_sync; /* 0 before the first */
+    uint64_t epoch; /* of its latest sync */
+    bool joined;
     bool dropped;
 } member;
 
@@ -31,12 +33,17 @@ typedef struct {
 
 static void note_sync(crowd *self, member *who, int64_t now_ns)
 {
-    if (!who->dials_at_sync) {
-        who->dials_at_sync = who->link.dials;
+    uint64_t epoch = who->link.replica->known.epoch;
+    if (!who->joined) {
+        who->joined = true;
         self->joining--;
         self->totals->joined++;
+    } else if (epoch != who->epoch) {
+        self->totals->resynced++;
+    } else {
+        return;
     }
-    self->totals->syncs++;
+    who->epoch = epoch;
     tally_latest(&self->totals->last_sync_ns, now_ns);
 }
 
@@ -66,7 +73,7 @@ static void note_event(crowd *self, member *who, const rs_event *event)
         note_sync(self, who, event->local_ns);
     } else if (event->type == RS_EVENT_CHANGED) {
         note_plan(self, who, event->local_ns);
-    } else if (event->type == RS_EVENT_REFUSED && !who->dials_at_sync) {
+    } else if (event->type == RS_EVENT_REFUSED && !who->joined) {
         self->joining--;
         totals->refused++;
     }
@@ -81,7 +88,7 @@ static void watch_new_socket(crowd *self, member *who)
                                        .data.u32 = (uint32_t)(who - self->members)};
         epoll_ctl(self->epoll, EPOLL_CTL_ADD, host_socket(who->link.attempt), &interest);
     }
-    if (who->dials_at_sync && !who->dropped) {
+    if (who->joined && !who->dropped) {
         who->dropped = true;
         self->totals->dropped++;
     }

@@ -20,14 +20,16 @@
 #include <unistd.h>
 
 #define MOST_CLIENTS 50000
-#define MOST_JOINING 4000
+#define ALL_AT_ONCE  4000
+#define MOST_JOINING 500 /* at one time, in a crowd too large to join all at once */
 #define LONGEST_NS   RS_HOUR
 #define SPARE_FILES  32
 
 static const char HELP[] =
     "Usage: roundsync-load HOST:PORT --clients N --for DUR [OPTION]...\n"
-    "Joins N real clients to a server on loopback, up to 4000 at a time, and holds\n"
-    "them for DUR once they have synced. Round trips are measured while it holds.\n"
+    "Joins N real clients to a server on loopback, and holds them for DUR once they\n"
+    "have synced. Round trips are measured while it holds. Up to 4000 join at once,\n"
+    "and more than that 500 at a time.\n"
     "\n"
     "  --clients N       at most 50000 (default 100)\n"
     "  --for DUR         at most 1h (default 10s)\n"
@@ -111,7 +113,7 @@ static bool start_workers(crowd_plan all, tally *totals)
         crowd_plan share = all;
         share.first = i * all.count / workers;
         share.count = (i + 1) * all.count / workers - share.first;
-        share.most_joining = (MOST_JOINING - 1) / workers + 1;
+        share.most_joining = all.count <= ALL_AT_ONCE ? share.count : MOST_JOINING / workers + 1;
         pid_t worker = fork();
         if (worker < 0) {
             return false;
@@ -169,8 +171,8 @@ static void print_result(const load_options *options, const tally *totals)
     }
     json_print(json_event(
         "totals", rs_now(),
-        json_pack("{sI sI sI sI sI sI sI}", "refused", atomic_load(&totals->refused), "syncs",
-                  atomic_load(&totals->syncs), "last_sync_us", json_us(totals->last_sync_ns),
+        json_pack("{sI sI sI sI sI sI sI}", "refused", atomic_load(&totals->refused), "resynced",
+                  atomic_load(&totals->resynced), "last_sync_us", json_us(totals->last_sync_ns),
                   "forewarned", atomic_load(&totals->forewarned), "last_plan_us",
                   json_us(totals->last_plan_ns), "rosters", atomic_load(&totals->rosters),
                   "rankings", atomic_load(&totals->rankings))));

@@ -32,6 +32,9 @@ int64_t tally_percentile_us(const tally *self, int percent)
     for (size_t i = 0; i < RTT_BUCKETS; i++) {
         total += self->round_trips[i];
     }
+    if (total == 0) {
+        return RTT_BUCKETS; /* no reply at all is as slow as can be */
+    }
     int64_t bucket = 0;
     for (int64_t below = self->round_trips[0]; below * 100 < total * percent;) {
         below += self->round_trips[++bucket];

@@ -12,13 +12,13 @@ typedef struct {
     atomic_bool holding; /* the joining is over, and round trips count */
     atomic_bool stop;
 
-    atomic_llong joined;  /* clients that have synced at least once */
-    atomic_llong refused; /* for good */
-    atomic_llong dropped; /* clients that had to dial again after their sync */
-    atomic_llong synced;  /* at the end */
-    atomic_llong syncs;
-    atomic_llong last_sync_ns;
-    atomic_llong forewarned; /* plans that came before their command took effect */
+    atomic_llong joined;       /* clients that have synced at least once */
+    atomic_llong refused;      /* for good */
+    atomic_llong dropped;      /* clients that had to dial again after their sync */
+    atomic_llong synced;       /* at the end */
+    atomic_llong resynced;     /* clients that have synced with a second server */
+    atomic_llong last_sync_ns; /* of those that are counted here or in `joined` */
+    atomic_llong forewarned;   /* plans that came before their command took effect */
     atomic_llong last_plan_ns;
     atomic_llong rosters;
     atomic_llong rankings;
