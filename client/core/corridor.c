@@ -63,8 +63,7 @@ static double height_now(point from, double rate)
     return from.height - rate * from.time;
 }
 
-/* ---- Every corridor that fits -----------------------------------------------------------------
- */
+/* ---- Every corridor that fits -------------------------------------------------------------- */
 
 static bool bends_upward(point a, point b, point c)
 {
@@ -148,8 +147,7 @@ static corridor fan_widest(const corridor_fan *self)
     return widest;
 }
 
-/* ---- How likely each one is -------------------------------------------------------------------
- */
+/* ---- How likely each one is ---------------------------------------------------------------- */
 
 /* The typical gap between the limits that are nearest to one wall. */
 static double wall_spacing(const bracket_window *window, wall side, double rate)
@@ -181,8 +179,7 @@ static double log_weight(const corridor *knot, double spacing, double expected_r
            fabs(knot->rate - expected_rate) * (1 / TYPICAL_RATE_ERROR);
 }
 
-/* ---- Their weighted mean ----------------------------------------------------------------------
- */
+/* ---- Their weighted mean ------------------------------------------------------------------- */
 
 /* A weight spread over the positions from 0 to 1. */
 typedef struct {

@@ -25,16 +25,6 @@
  * exchanges before it is set against the midline's. */
 #define FLOOR_TRUST 25
 
-static int64_t least(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
-static int64_t greatest(int64_t a, int64_t b)
-{
-    return a > b ? a : b;
-}
-
 static int64_t halfway(int64_t low, int64_t high)
 {
     return low + (high - low) / 2;
@@ -45,14 +35,13 @@ static double clamp(double value, double low, double high)
     return fmin(fmax(value, low), high);
 }
 
-/* ---- The limits -------------------------------------------------------------------------------
- */
+/* ---- The limits ---------------------------------------------------------------------------- */
 
 bool exchange_is_possible(const exchange *sample)
 {
-    bool in_order = 0 <= sample->t1 && sample->t1 <= sample->t4 &&
-                    sample->t4 <= EXCHANGE_MAX_LOCAL_NS && -EXCHANGE_MAX_SERVER_NS <= sample->t2 &&
-                    sample->t2 <= sample->t3 && sample->t3 <= EXCHANGE_MAX_SERVER_NS;
+    bool in_order = is_local_time(sample->t1) && is_local_time(sample->t4) &&
+                    is_server_time(sample->t2) && is_server_time(sample->t3) &&
+                    sample->t1 <= sample->t4 && sample->t2 <= sample->t3;
     if (!in_order) {
         return false;
     }
@@ -75,8 +64,8 @@ static clock_model limits_of(const exchange *sample)
 static bool limits_narrow(clock_model *limits, const clock_model *before)
 {
     int64_t drift_ns = clock_model_max_drift(limits->local_ns - before->local_ns);
-    int64_t low_ns = greatest(limits->low_ns, before->low_ns - drift_ns);
-    int64_t high_ns = least(limits->high_ns, before->high_ns + drift_ns);
+    int64_t low_ns = max_i64(limits->low_ns, before->low_ns - drift_ns);
+    int64_t high_ns = min_i64(limits->high_ns, before->high_ns + drift_ns);
     if (low_ns > high_ns) {
         return false;
     }
@@ -85,8 +74,7 @@ static bool limits_narrow(clock_model *limits, const clock_model *before)
     return true;
 }
 
-/* ---- The history ------------------------------------------------------------------------------
- */
+/* ---- The history --------------------------------------------------------------------------- */
 
 /* Samples are dated by the server's clock: a slow packet in either direction would blur a local
  * date, and misplace the other direction's limit. */
@@ -122,14 +110,13 @@ static bracket_window history_view(const estimator *self, int64_t local_ns, int6
             .low = (double)(sample->low_ns - origin_ns),
             .high = (double)(sample->high_ns - origin_ns),
         };
-        quickest_ns = least(quickest_ns, sample->high_ns - sample->low_ns);
+        quickest_ns = min_i64(quickest_ns, sample->high_ns - sample->low_ns);
     }
     return (bracket_window){brackets, self->kept, self->expected_rate,
-                            (double)greatest(quickest_ns, 1)};
+                            (double)max_i64(quickest_ns, 1)};
 }
 
-/* ---- The estimate -----------------------------------------------------------------------------
- */
+/* ---- The estimate -------------------------------------------------------------------------- */
 
 static trend mean_of_midpoints(const bracket_window *all)
 {
@@ -188,8 +175,8 @@ static void estimate(const estimator *self, clock_model *model)
     if (self->method != RS_SYNC_BEST) {
         /* A textbook method keeps its answer even where the limits disprove it. */
         model->offset_ns = origin_ns + llround(mean_of_midpoints(&all).offset);
-        model->low_ns = least(model->low_ns, model->offset_ns);
-        model->high_ns = greatest(model->high_ns, model->offset_ns);
+        model->low_ns = min_i64(model->low_ns, model->offset_ns);
+        model->high_ns = max_i64(model->high_ns, model->offset_ns);
         return;
     }
     trend line = all.count <= BURST ? between_tightest_limits(&all) : blend_of_fits(&all);
@@ -199,11 +186,10 @@ static void estimate(const estimator *self, clock_model *model)
     model->rate = clamp(line.rate * stretch, -MAX_DRIFT, MAX_DRIFT);
     double width = (double)(model->high_ns - model->low_ns);
     int64_t offset_ns = origin_ns + llround(clamp(line.offset * stretch, -width / 2, width / 2));
-    model->offset_ns = least(greatest(offset_ns, model->low_ns), model->high_ns);
+    model->offset_ns = clamp_i64(offset_ns, model->low_ns, model->high_ns);
 }
 
-/* ---- The interface ----------------------------------------------------------------------------
- */
+/* ---- The interface ------------------------------------------------------------------------- */
 
 void estimator_init(estimator *self, rs_sync method)
 {

@@ -5,12 +5,9 @@
 #include "client/core/clock_model.h"
 #include "client/core/trend.h"
 #include "roundsync.h"
+#include "shared/nanos.h"
 
 #include <stdbool.h>
-
-/* Local times are from 0 to 2^62, server times within 2^60 of zero. */
-#define EXCHANGE_MAX_LOCAL_NS  (INT64_C(1) << 62)
-#define EXCHANGE_MAX_SERVER_NS (INT64_C(1) << 60)
 
 typedef struct {
     int64_t t1; /* request sent, local clock */

@@ -296,9 +296,9 @@ Test(estimator, impossible_stamps_change_nothing)
         {100, 60, 50, 200},
         {100, 0, 200, 200},
         {-1, 0, 0, 100},
-        {0, 0, 0, EXCHANGE_MAX_LOCAL_NS + 1},
+        {0, 0, 0, MAX_LOCAL_NS + 1},
         {0, INT64_MIN, INT64_MAX, 100},
-        {0, EXCHANGE_MAX_SERVER_NS, EXCHANGE_MAX_SERVER_NS + 1, 100},
+        {0, MAX_SERVER_NS, MAX_SERVER_NS + 1, 100},
     };
     estimator clock;
     estimator_init(&clock, RS_SYNC_BEST);
@@ -333,17 +333,16 @@ Test(estimator, any_stamps_leave_a_sound_model)
         int server_shift = seed % 3 ? (int)rng_between(&random, 0, 61) : 0;
         for (int i = 0; i < 60; i++) {
             exchange stamps;
-            stamps.t1 = any_span(&random, EXCHANGE_MAX_LOCAL_NS, local_shift + (int)(seed % 4 > 1));
-            stamps.t4 = stamps.t1 + any_span(&random, EXCHANGE_MAX_LOCAL_NS - stamps.t1, 0);
-            stamps.t2 = any_span(&random, 2 * EXCHANGE_MAX_SERVER_NS, server_shift) -
-                        EXCHANGE_MAX_SERVER_NS;
+            stamps.t1 = any_span(&random, MAX_LOCAL_NS, local_shift + (int)(seed % 4 > 1));
+            stamps.t4 = stamps.t1 + any_span(&random, MAX_LOCAL_NS - stamps.t1, 0);
+            stamps.t2 = any_span(&random, 2 * MAX_SERVER_NS, server_shift) - MAX_SERVER_NS;
             stamps.t3 = stamps.t2 + any_span(&random, 1000, 0);
             if (seed % 5 < 3) { /* so wide that it seldom restarts */
                 stamps.t1 >>= 30;
-                stamps.t4 |= (EXCHANGE_MAX_LOCAL_NS - 1) >> local_shift;
+                stamps.t4 |= (MAX_LOCAL_NS - 1) >> local_shift;
             }
             estimator_add(&clock, &stamps);
-            if (!is_sound(&clock.model, any_span(&random, EXCHANGE_MAX_LOCAL_NS, 0))) {
+            if (!is_sound(&clock.model, any_span(&random, MAX_LOCAL_NS, 0))) {
                 cr_assert_fail("seed %" PRIu64 ", exchange %d", seed, i);
             }
         }

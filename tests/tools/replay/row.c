@@ -41,12 +41,12 @@ static bool take_time(char **rest, column expected, int64_t *time_ns, problem *w
 
 static bool take_local(char **rest, const char *name, int64_t *time_ns, problem *why)
 {
-    return take_time(rest, (column){name, 0, EXCHANGE_MAX_LOCAL_NS}, time_ns, why);
+    return take_time(rest, (column){name, 0, MAX_LOCAL_NS}, time_ns, why);
 }
 
 static bool take_server(char **rest, const char *name, int64_t *time_ns, problem *why)
 {
-    column expected = {name, -EXCHANGE_MAX_SERVER_NS, EXCHANGE_MAX_SERVER_NS};
+    column expected = {name, -MAX_SERVER_NS, MAX_SERVER_NS};
     return take_time(rest, expected, time_ns, why);
 }
 
