@@ -133,6 +133,17 @@ static void drop_oldest(plan *course)
     memmove(course->anchors, course->anchors + 1, course->count * sizeof course->anchors[0]);
 }
 
+/* No real match comes near these limits, but a restored one may begin at them. Past them, a plan
+ * could be neither sent nor saved. */
+static anchor within_limits(anchor point)
+{
+    point.step = min_i64(point.step, MAX_STEP);
+    point.remaining_ns = clamp_i64(point.remaining_ns, -MAX_SERVER_NS, MAX_SERVER_NS);
+    point.length_ns = min_i64(point.length_ns, MAX_SERVER_NS);
+    point.began_ns = clamp_i64(point.began_ns, -MAX_SERVER_NS, MAX_SERVER_NS);
+    return point;
+}
+
 static void append(plan *course, anchor point, int64_t now_ns)
 {
     if (last_anchor(course)->at_ns == point.at_ns) {
@@ -150,7 +161,7 @@ rs_result course_steer(plan *course, course_context context, rs_command_type typ
 {
     anchor point = timeline_at(context.match, course, effect_time(course, context));
     TRY(apply(&point, context, type, value));
-    append(course, point, context.now_ns);
+    append(course, within_limits(point), context.now_ns);
     return RS_OK;
 }
 
@@ -161,7 +172,8 @@ void course_freeze(plan *course, const schedule *match, int64_t now_ns)
     if (point.motion == MOTION_RUNNING) {
         point.motion = MOTION_PAUSED;
     }
-    *course = (plan){.revision = course->revision + 1, .count = 1, .anchors = {point}};
+    *course =
+        (plan){.revision = course->revision + 1, .count = 1, .anchors = {within_limits(point)}};
 }
 
 bool course_waits(const plan *course)
