@@ -121,10 +121,9 @@ static void simulate(game *self)
     if (now.state == RS_STATE_PAUSED && !now.pending) {
         steer(self, "play on", RS_COMMAND_RESUME, 0);
     }
-    /* NEXT ends whichever phase is running when it takes effect, so leave the last moments be. */
-    if (self->won && now.round == 1 && strcmp(now.phase, "play") == 0 && !now.pending &&
-        now.remaining_ns > 200 * RS_MILLISECOND) {
-        steer(self, "early win", RS_COMMAND_NEXT, 0);
+    /* Naming the step keeps NEXT off the following phase, should this one run out first. */
+    if (self->won && now.round == 1 && strcmp(now.phase, "play") == 0 && !now.pending) {
+        steer(self, "early win", RS_COMMAND_NEXT, now.step + 1);
     }
     sleep_for(SIMULATE_NS);
 }

@@ -73,6 +73,16 @@ static rs_result start(anchor *point, const schedule *match, rs_state state)
     return RS_OK;
 }
 
+/* A phase may run out within the lead. Naming the step to go to keeps the following one whole. */
+static rs_result next(anchor *point, const schedule *match, int64_t to_step)
+{
+    REQUIRE(to_step >= 0 && to_step <= point->step + 1, RS_ERR_RANGE);
+    if (to_step == 0 || to_step > point->step) {
+        enter_step(point, match, point->step + 1);
+    }
+    return RS_OK;
+}
+
 /* Taking off more than is left ends this phase, and takes nothing from the next. */
 static rs_result add(anchor *point, int64_t added_ns)
 {
@@ -108,11 +118,8 @@ static rs_result apply(anchor *point, course_context context, rs_command_type ty
     case RS_COMMAND_ADD:
         return add(point, value);
     case RS_COMMAND_NEXT:
-        if (state == RS_STATE_WAITING) {
-            return start(point, context.match, state);
-        }
-        enter_step(point, context.match, point->step + 1);
-        return RS_OK;
+        return state == RS_STATE_WAITING ? start(point, context.match, state)
+                                         : next(point, context.match, value);
     default:
         return RS_ERR_RANGE;
     }

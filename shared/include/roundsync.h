@@ -221,7 +221,7 @@ typedef enum rs_command_type {
     RS_COMMAND_PAUSE = 2,
     RS_COMMAND_RESUME = 3,
     RS_COMMAND_ADD = 4,  /* `value` nanoseconds; negative takes time off */
-    RS_COMMAND_NEXT = 5, /* end this phase */
+    RS_COMMAND_NEXT = 5, /* end this phase; if `value` is a reading's step + 1, only that phase */
     RS_COMMAND_RESET = 6,
     RS_COMMAND_MESSAGE = 7, /* show `text` on every screen; "" clears it */
 

@@ -142,6 +142,16 @@ Test(timeline, a_command_is_checked_against_the_instant_of_its_effect)
     cr_expect_eq(read_at(&f, MS(65100)).round, 2);
 }
 
+Test(timeline, next_with_a_step_ends_only_the_phase_that_was_meant)
+{
+    fixture f = usual(RS_END_ADVANCE, (rs_match){0});
+    cr_expect_eq(steer(&f, MS(65100), RS_COMMAND_NEXT, 2), RS_OK);
+    expect_shown(&f, SECONDS(66), "break", "0:09", RS_STATE_RUNNING);
+    cr_expect_eq(steer(&f, SECONDS(67), RS_COMMAND_NEXT, 4), RS_ERR_RANGE);
+    cr_expect_eq(steer(&f, SECONDS(67), RS_COMMAND_NEXT, 3), RS_OK);
+    expect_shown(&f, SECONDS(67), "round", "1:00", RS_STATE_RUNNING);
+}
+
 Test(timeline, a_flood_of_commands_loses_none_and_rewrites_no_past)
 {
     fixture f = usual(RS_END_ADVANCE, (rs_match){0});
