@@ -98,7 +98,7 @@ static double edge_rate(const hull *self, size_t from, size_t to, wall side)
     }
     point a = self->corners[from];
     point b = self->corners[to];
-    return side * (b.height - a.height) / (b.time - a.time);
+    return (double)side * (b.height - a.height) / (b.time - a.time);
 }
 
 /* Turns the corridor through every allowed rate. As it turns, the upper wall rolls along its hull
@@ -157,7 +157,7 @@ static double wall_spacing(const bracket_window *window, wall side, double rate)
         nearest[rank] = INFINITY;
     }
     for (size_t i = 0; i < window->count; i++) {
-        double height = height_now(limit_point(&window->brackets[i], side), side * rate);
+        double height = height_now(limit_point(&window->brackets[i], side), (double)side * rate);
         if (height < nearest[RUNNERS_UP]) {
             size_t rank = RUNNERS_UP;
             for (; rank > 0 && nearest[rank - 1] > height; rank--) {

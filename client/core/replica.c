@@ -54,10 +54,15 @@ void replica_emit(rs_replica *self, rs_event *event)
     queue_push_over(&self->events, event);
 }
 
-rs_result replica_set_time(rs_replica *self, int64_t now_ns)
+rs_result replica_check_time(const rs_replica *self, int64_t now_ns)
 {
     REQUIRE(is_local_time(now_ns), RS_ERR_RANGE);
-    REQUIRE(now_ns >= self->given_ns, RS_ERR_BACKWARDS);
+    return now_ns >= self->given_ns ? RS_OK : RS_ERR_BACKWARDS;
+}
+
+rs_result replica_set_time(rs_replica *self, int64_t now_ns)
+{
+    TRY(replica_check_time(self, now_ns));
     self->given_ns = now_ns;
     self->now_ns = max_i64(self->now_ns, now_ns);
     return RS_OK;

@@ -97,6 +97,7 @@ struct rs_replica {
 };
 
 /* replica.c */
+rs_result replica_check_time(const rs_replica *self, int64_t now_ns);
 rs_result replica_set_time(rs_replica *self, int64_t now_ns);
 void replica_emit(rs_replica *self, rs_event *event);
 void replica_show_notice(rs_replica *self);

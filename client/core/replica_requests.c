@@ -26,22 +26,21 @@ void requests_init(requests *self)
     *self = (requests){.commands = queue_make(sizeof(pending_command), MAX_COMMANDS)};
 }
 
-static rs_result ask_operator_command(rs_replica *self, const rs_command *command)
+static rs_result ask_operator_command(rs_replica *self, const rs_command *command, int64_t now_ns)
 {
-    pending_command pending = {.expires_ns = self->now_ns + ANSWER_WITHIN_NS};
+    pending_command pending = {.expires_ns = now_ns + ANSWER_WITHIN_NS};
     TRY(command_from_api(&pending.command, command));
     REQUIRE(self->sign, RS_ERR_KEY);
     /* Taken from the clock, so that a program that restarts under a fixed id does not look as if
      * it were sending its old commands again. */
-    self->asked.sequence = (uint64_t)max_i64((int64_t)self->asked.sequence + 1, self->now_ns);
+    self->asked.sequence = (uint64_t)max_i64((int64_t)self->asked.sequence + 1, now_ns);
     pending.command.sequence = self->asked.sequence;
     return queue_push(&self->asked.commands, &pending) ? RS_OK : RS_ERR_BUSY;
 }
 
-static rs_result ask_ready(rs_replica *self, bool ready)
+static rs_result ask_ready(rs_replica *self, bool ready, int64_t now_ns)
 {
-    REQUIRE(!self->shown.clock.started ||
-                replica_position(self, self->now_ns).motion == MOTION_WAITING,
+    REQUIRE(!self->shown.clock.started || replica_position(self, now_ns).motion == MOTION_WAITING,
             RS_ERR_STARTED);
     self->asked.ready = ready;
     return RS_OK;
@@ -72,23 +71,29 @@ static rs_result ask_page(rs_replica *self, int64_t cursor)
     return RS_OK;
 }
 
+static rs_result ask(rs_replica *self, const rs_command *command, int64_t now_ns)
+{
+    switch (command->type) {
+    case RS_COMMAND_READY:
+    case RS_COMMAND_UNREADY:
+        return ask_ready(self, command->type == RS_COMMAND_READY, now_ns);
+    case RS_COMMAND_BUZZ:
+        return ask_buzz(self, command->value ? command->value : now_ns);
+    case RS_COMMAND_LIST:
+        return ask_page(self, command->value);
+    default:
+        return ask_operator_command(self, command, now_ns);
+    }
+}
+
 rs_result rs_replica_command(rs_replica *replica, const rs_command *command, int64_t now_ns)
 {
     REQUIRE(replica, RS_ERR_NULL);
     REQUIRE_STRUCT(command);
-    TRY(replica_set_time(replica, now_ns));
-    replica->due_ns = replica->now_ns;
-    switch (command->type) {
-    case RS_COMMAND_READY:
-    case RS_COMMAND_UNREADY:
-        return ask_ready(replica, command->type == RS_COMMAND_READY);
-    case RS_COMMAND_BUZZ:
-        return ask_buzz(replica, command->value ? command->value : now_ns);
-    case RS_COMMAND_LIST:
-        return ask_page(replica, command->value);
-    default:
-        return ask_operator_command(replica, command);
-    }
+    TRY(replica_check_time(replica, now_ns));
+    TRY(ask(replica, command, now_ns));
+    replica->due_ns = now_ns;
+    return replica_set_time(replica, now_ns);
 }
 
 /* Which message is to go next, or 0. Commands go one at a time, so that they stay in order. */

@@ -320,7 +320,7 @@ Test(api, authority_questions)
 static void expect_no_command(rs_result result, const rs_command *command)
 {
     cr_expect_eq(rs_authority_command(used.authority, NULL, command, later_ns), result);
-    cr_expect_eq(rs_replica_command(used.replica, command, now_ns), result);
+    cr_expect_eq(rs_replica_command(used.replica, command, later_ns), result);
 }
 
 Test(api, bad_commands)
