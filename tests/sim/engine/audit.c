@@ -1,0 +1,122 @@
+#include "tests/sim/engine/audit.h"
+
+#include "shared/nanos.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define STEP_ABOVE_NS (250 * RS_MILLISECOND)
+#define ROUNDING_NS   3
+
+void audit_free(audit *self)
+{
+    free(self->sights.at);
+    free(self->sounds.at);
+}
+
+void audit_synced(audit *self, int64_t offset_ns)
+{
+    self->new_server |= offset_ns != self->offset_ns;
+    self->offset_ns = offset_ns;
+    self->excused = false;
+}
+
+/* Against the local clock, so that a jump of that clock is no fault of the library's. */
+static const char *check_pace(audit *self, const rs_reading *reading)
+{
+    const rs_reading *before = &self->last.reading;
+    int64_t elapsed_ns = reading->local_ns - before->local_ns;
+    int64_t gained_ns = llabs(reading->server_ns - before->server_ns - elapsed_ns);
+    int64_t allowed_ns = elapsed_ns / 20 + ROUNDING_NS;
+    if (gained_ns <= allowed_ns && reading->server_ns >= before->server_ns) {
+        return NULL;
+    }
+    self->steps++;
+    bool may_step = self->new_server || gained_ns + allowed_ns > STEP_ABOVE_NS;
+    return may_step ? NULL : "the clock ran backwards or more than 5% off real speed";
+}
+
+static void log_sight(audit *self, const rs_reading *reading, int64_t now_ns)
+{
+    const rs_reading *before = &self->last.reading;
+    if (reading->status != before->status || reading->state != before->state ||
+        reading->run != before->run || reading->step != before->step ||
+        strcmp(reading->display, before->display) != 0) {
+        sight next = {now_ns, reading->status, reading->state, reading->run, reading->step, ""};
+        memcpy(next.display, reading->display, sizeof next.display);
+        LOG_ADD(self->sights, next);
+    }
+}
+
+/* An end belongs to the phase of the frame before. */
+static sound describe_sound(const audit *self, cue which, const rs_reading *reading, int64_t now_ns)
+{
+    const rs_reading *of = which == CUE_END ? &self->last.reading : reading;
+    sound heard = {now_ns, which, of->run, of->step, of->rewinds, 0};
+    if (which == CUE_COUNT) {
+        heard.mark = (reading->remaining_ns + RS_SECOND - 1) / RS_SECOND;
+    }
+    while (which == CUE_WARN && heard.mark < RS_MAX_WARNINGS &&
+           reading->warn_ns[heard.mark] >= reading->remaining_ns) {
+        heard.mark++;
+    }
+    return heard;
+}
+
+static bool was_heard(const audit *self, const sound *heard)
+{
+    for (size_t i = 0; i < self->sounds.count; i++) {
+        const sound *old = &self->sounds.at[i];
+        if (old->step == heard->step && old->which == heard->which && old->run == heard->run &&
+            old->rewinds == heard->rewinds && old->mark == heard->mark) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static const char *check_sounds(audit *self, const rs_reading *reading, int64_t now_ns)
+{
+    const char *broken = NULL;
+    cue_set set = cues_advance(&self->sounded, reading);
+    for (cue which = 0; which < CUE_KINDS; which++) {
+        if (set.due[which]) {
+            sound heard = describe_sound(self, which, reading, now_ns);
+            broken = was_heard(self, &heard) ? "a cue sounded twice" : broken;
+            LOG_ADD(self->sounds, heard);
+        }
+    }
+    return broken;
+}
+
+const char *audit_frame(audit *self, const rs_reading *reading, int64_t now_ns)
+{
+    if (reading->status != RS_STATUS_SYNCED && reading->status != RS_STATUS_HOLDOVER) {
+        self->last = (frame){.at_ns = now_ns, .reading = *reading};
+        bool taken_away = self->counting && reading->status != RS_STATUS_REFUSED;
+        return taken_away ? "the countdown went away" : NULL;
+    }
+    int64_t error_ns = reading->server_ns - (now_ns + self->offset_ns);
+    const char *of_pace = self->counting ? check_pace(self, reading) : NULL;
+    const char *of_sounds = check_sounds(self, reading, now_ns);
+    log_sight(self, reading, now_ns);
+    self->last.at_ns = now_ns;
+    self->last.error_ns = error_ns;
+    self->last.reading = *reading;
+    self->worst_error_ns = max_i64(self->worst_error_ns, llabs(error_ns));
+    self->counting = true;
+    self->new_server = false;
+    if (llabs(error_ns) > reading->bound_ns && !self->excused) {
+        return "the truth is outside the bound";
+    }
+    return of_pace ? of_pace : of_sounds;
+}
+
+size_t audit_count_sounds(const audit *self, cue which)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < self->sounds.count; i++) {
+        count += self->sounds.at[i].which == which;
+    }
+    return count;
+}

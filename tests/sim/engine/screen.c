@@ -1,0 +1,304 @@
+/* What client/net/connection.c and a window do, in virtual time. */
+#include "tests/sim/engine/sim.h"
+
+#include "shared/nanos.h"
+
+#include <stdlib.h>
+
+/* Those of client/net/connection.c. */
+#define ATTEMPT_NS         (1500 * RS_MILLISECOND)
+#define GREETING_WITHIN_NS (5 * RS_SECOND)
+#define OVERDUE_NS         (2 * RS_SECOND)
+
+#define IDLE_FRAME_NS (100 * RS_MILLISECOND)
+
+screen *screen_add(sim *world, screen_config config)
+{
+    config.link = config.link ? config.link : "lan";
+    const link_model *link = link_find(config.link);
+    if (!link || world->screen_count == SIM_MAX_SCREENS) {
+        abort();
+    }
+    screen *self = sim_allocate(sizeof *self);
+    world->screens[world->screen_count++] = self;
+    self->world = world;
+    self->config = config;
+    self->random = (rng){rng_next(&world->random)};
+    path_open(&self->route, link, rng_next(&world->random), world->now_ns);
+
+    double fast_ppm = config.fast_ppm != 0 ? config.fast_ppm : -link->drift_ppm;
+    self->clock = (crystal){.true_ns = world->now_ns,
+                            .local_ns = config.uptime_ns ? config.uptime_ns : RS_HOUR,
+                            .fast_ppm = config.perfect_clock ? 0 : fast_ppm};
+    self->wander_due_ns = config.perfect_clock ? RS_NEVER : world->now_ns + RS_SECOND;
+
+    rs_client_config client = {.size = sizeof client,
+                               .room = config.room,
+                               .name = config.name,
+                               .sync = config.sync,
+                               .role = config.role,
+                               .sign = config.has_key ? sim_sign : NULL,
+                               .id = rng_next(&world->random)};
+    if (rs_replica_create(&client, &self->replica) != RS_OK) {
+        abort();
+    }
+    return self;
+}
+
+void screen_destroy(screen *self)
+{
+    transport_drop(&self->live);
+    transport_drop(&self->attempt);
+    path_close(&self->route);
+    rs_replica_destroy(self->replica);
+    audit_free(&self->seen);
+    free(self->samples.at);
+    free(self->events.at);
+    free(self);
+}
+
+int64_t screen_local_time(const screen *self)
+{
+    return crystal_read(&self->clock, self->world->now_ns);
+}
+
+rs_result screen_command(screen *self, rs_command command)
+{
+    command.size = sizeof command;
+    self->network_due_ns = self->world->now_ns;
+    return rs_replica_command(self->replica, &command, screen_local_time(self));
+}
+
+int64_t sample_round_trip(const rs_sample *sample)
+{
+    return (sample->t4 - sample->t1) - (sample->t3 - sample->t2);
+}
+
+const rs_sample *screen_quickest_sample(const screen *self, size_t count)
+{
+    const rs_sample *quickest = &LOG_LAST(self->samples);
+    for (size_t age = 1; age < count && age < self->samples.count; age++) {
+        const rs_sample *older = &LOG_LAST(self->samples) - age;
+        quickest = sample_round_trip(older) < sample_round_trip(quickest) ? older : quickest;
+    }
+    return quickest;
+}
+
+/* ---- Mishaps ------------------------------------------------------------------------------- */
+
+void screen_cut(screen *self, int64_t span_ns)
+{
+    path_cut(&self->route, LINK_UP, self->world->now_ns + span_ns);
+    path_cut(&self->route, LINK_DOWN, self->world->now_ns + span_ns);
+}
+
+void screen_stall(screen *self, int64_t span_ns)
+{
+    self->stalled_until_ns = self->world->now_ns + span_ns;
+}
+
+void screen_block_window(screen *self, int64_t span_ns)
+{
+    self->window_blocked_until_ns = self->world->now_ns + span_ns;
+}
+
+void screen_suspend(screen *self, int64_t span_ns)
+{
+    screen_cut(self, span_ns);
+    screen_stall(self, span_ns);
+}
+
+void screen_jump_clock(screen *self, int64_t by_ns)
+{
+    self->clock.local_ns += by_ns;
+    self->seen.excused = true;
+    self->network_due_ns = self->frame_due_ns = self->world->now_ns;
+}
+
+/* ---- The network thread -------------------------------------------------------------------- */
+
+/* True if one of them ends the connection. */
+static bool take_events(screen *self)
+{
+    const sim *world = self->world;
+    bool ended = false;
+    rs_event event;
+    event.size = sizeof event;
+    while (rs_replica_next_event(self->replica, screen_local_time(self), &event) == RS_OK) {
+        if (event.type == RS_EVENT_SAMPLE) {
+            LOG_ADD(self->samples, event.sample);
+        } else if (event.type != RS_EVENT_CHANGED) {
+            LOG_ADD(self->events, event);
+        }
+        if (event.type == RS_EVENT_SYNCED) {
+            audit_synced(&self->seen, self->route.server_offset_ns);
+        }
+        self->refused |= event.type == RS_EVENT_REFUSED;
+        ended |= event.type == RS_EVENT_REFUSED || event.type == RS_EVENT_DROPPED;
+        if (!self->config.frame_rate) {
+            self->frame_due_ns = world->now_ns;
+        }
+    }
+    return ended;
+}
+
+static bool take_packet(screen *self, const transport_event *packet)
+{
+    self->heard_ns = self->world->now_ns;
+    rs_result result = rs_replica_receive(self->replica, packet->bytes, packet->length,
+                                          crystal_read(&self->clock, packet->arrived_ns));
+    if (result != RS_OK) {
+        sim_fail(self->world, "a screen refused the server's packet: %s", rs_strerror(result));
+    }
+    return take_events(self);
+}
+
+/* Takes events until there are none or the connection is over. True if the server has spoken. */
+static bool listen_to(screen *self, transport **which)
+{
+    int64_t now_ns = self->world->now_ns;
+    bool spoke = false;
+    transport_event event;
+    while (*which && transport_next_event(*which, now_ns, &event)) {
+        bool ended = event.type == TRANSPORT_ENDED;
+        if (event.type == TRANSPORT_CONNECTED) {
+            self->redial_ns = now_ns + GREETING_WITHIN_NS;
+        } else if (event.type == TRANSPORT_PACKET) {
+            spoke = true;
+            ended = take_packet(self, &event);
+        }
+        if (ended) {
+            transport_hang_up(which, now_ns);
+            self->redial_ns = now_ns + ATTEMPT_NS / 3;
+        }
+    }
+    return spoke;
+}
+
+static void listen_to_both(screen *self)
+{
+    int64_t now_ns = self->world->now_ns;
+    if (listen_to(self, &self->live)) {
+        transport_hang_up(&self->attempt, now_ns);
+    }
+    if (listen_to(self, &self->attempt)) {
+        transport_hang_up(&self->live, now_ns);
+        self->live = self->attempt;
+        self->attempt = NULL;
+        self->redial_ns = now_ns + ATTEMPT_NS;
+    }
+}
+
+/* One datagram a turn, as the real thread takes them. */
+static void receive(screen *self)
+{
+    datagram *arrived = path_take(&self->route, LINK_DOWN, self->world->now_ns);
+    if (!arrived) {
+        return;
+    }
+    transport *ends[] = {self->live, self->attempt};
+    for (size_t i = 0; i < 2; i++) {
+        if (ends[i] && ends[i]->connection == arrived->connection) {
+            transport_take(ends[i], arrived, self->world->now_ns);
+        }
+    }
+    datagram_free(arrived);
+}
+
+static int64_t dial_deadline(const screen *self)
+{
+    if (self->refused) {
+        return RS_NEVER;
+    }
+    return max_i64(self->redial_ns, self->live ? self->heard_ns + OVERDUE_NS : 0);
+}
+
+static void send_packets(screen *self)
+{
+    int64_t now_ns = self->world->now_ns;
+    rs_packet packet = {.size = sizeof packet};
+    while (rs_replica_next_packet(self->replica, screen_local_time(self), &packet) == RS_OK) {
+        if (self->live) {
+            transport_send(self->live, &packet, now_ns);
+            transport_flush(self->live, now_ns);
+        }
+    }
+    if (now_ns >= dial_deadline(self)) {
+        transport_hang_up(&self->attempt, now_ns);
+        self->attempt = transport_dial(&self->route, now_ns);
+        self->redial_ns = now_ns + ATTEMPT_NS;
+    }
+    if (self->live) {
+        transport_flush(self->live, now_ns);
+    }
+    if (self->attempt) {
+        transport_flush(self->attempt, now_ns);
+    }
+}
+
+static void serve_network(screen *self)
+{
+    receive(self);
+    listen_to_both(self);
+    send_packets(self);
+    take_events(self);
+    int64_t due_ns = crystal_reaches(&self->clock, rs_replica_deadline(self->replica));
+    due_ns = min_i64(due_ns, dial_deadline(self));
+    due_ns = min_i64(due_ns, transport_deadline(self->live));
+    self->network_due_ns = min_i64(due_ns, transport_deadline(self->attempt));
+}
+
+/* ---- The window ---------------------------------------------------------------------------- */
+
+const frame *screen_look(screen *self)
+{
+    sim *world = self->world;
+    rs_reading reading;
+    reading.size = sizeof reading;
+    rs_replica_read(self->replica, screen_local_time(self), &reading);
+    const char *broken = audit_frame(&self->seen, &reading, world->now_ns);
+    if (broken) {
+        sim_fail(world, "on %s, %s: error %.3f ms, bound %.3f ms, showing %s", self->config.link,
+                 broken, (double)self->seen.last.error_ns * 1e-6, (double)reading.bound_ns * 1e-6,
+                 reading.display);
+    }
+    if (self->config.frame_rate) {
+        self->frame_due_ns = world->now_ns + RS_SECOND / self->config.frame_rate;
+    } else {
+        int64_t changes_ns = reading.changes_ns ? reading.changes_ns : RS_NEVER;
+        self->frame_due_ns =
+            crystal_reaches(&self->clock, min_i64(changes_ns, reading.local_ns + IDLE_FRAME_NS));
+    }
+    return &self->seen.last;
+}
+
+/* ---- Both ---------------------------------------------------------------------------------- */
+
+static int64_t network_deadline(const screen *self)
+{
+    return min_i64(self->network_due_ns, path_next_arrival(&self->route, LINK_DOWN));
+}
+
+static int64_t frame_deadline(const screen *self)
+{
+    return max_i64(self->frame_due_ns, self->window_blocked_until_ns);
+}
+
+int64_t screen_deadline(const screen *self)
+{
+    int64_t due_ns = min_i64(network_deadline(self), frame_deadline(self));
+    return min_i64(max_i64(due_ns, self->stalled_until_ns), self->wander_due_ns);
+}
+
+void screen_step(screen *self)
+{
+    int64_t now_ns = self->world->now_ns;
+    if (now_ns >= self->wander_due_ns) {
+        crystal_retune(&self->clock, now_ns, rng_normal(&self->random, LINK_WANDER_PPM));
+        self->wander_due_ns += RS_SECOND;
+    } else if (now_ns >= network_deadline(self)) {
+        serve_network(self);
+    } else {
+        screen_look(self);
+    }
+}

@@ -1,0 +1,313 @@
+#include "tests/sim/engine/transport.h"
+
+#include "shared/nanos.h"
+#include "tests/sim/engine/log.h"
+
+#include <stdlib.h>
+
+/* ENet's own figures. */
+#define OWN_CHANNEL         RS_CHANNEL_COUNT
+#define FIRST_ROUND_TRIP_MS 500
+#define DOUBLINGS_TO_FAIL   5
+#define DATAGRAM_ROOM       1396
+#define PARCEL_HEAD         8
+
+/* Those of shared/os/host.c. */
+#define RESEND_TICK_NS  (20 * RS_MILLISECOND)
+#define HALF_OPEN_NS    (3 * RS_SECOND)
+#define PING_NS         (5 * RS_SECOND)
+#define TIMEOUT_MIN_NS  (5 * RS_SECOND)
+#define TIMEOUT_MAX_NS  (10 * RS_SECOND)
+#define MIN_VARIANCE_MS 5
+
+static void enter(transport *self, transport_stage stage, int64_t now_ns)
+{
+    self->stage = stage;
+    self->stage_began_ns = now_ns;
+}
+
+static void enqueue(transport *self, parcel head, const uint8_t *bytes)
+{
+    if (head.kind != PARCEL_ACK) {
+        head.sequence = ++self->sent[head.channel];
+    }
+    parcel *queued = parcel_copy(&head, bytes);
+    TAILQ_INSERT_TAIL(&self->unsent, queued, next);
+}
+
+static void enqueue_own(transport *self, parcel_kind kind)
+{
+    enqueue(self, (parcel){.kind = kind, .channel = OWN_CHANNEL}, NULL);
+}
+
+static transport *create(path *route, link_direction outwards, uint32_t connection, int64_t now_ns)
+{
+    transport *self = sim_allocate(sizeof *self);
+    *self = (transport){.route = route,
+                        .outwards = outwards,
+                        .connection = connection,
+                        .stage_began_ns = now_ns,
+                        .round_trip_ms = FIRST_ROUND_TRIP_MS,
+                        .acknowledged_ns = now_ns,
+                        .failing_since_ns = RS_NEVER};
+    TAILQ_INIT(&self->unsent);
+    TAILQ_INIT(&self->unacknowledged);
+    TAILQ_INIT(&self->received);
+    enqueue_own(self, outwards == LINK_UP ? PARCEL_CONNECT : PARCEL_VERIFY);
+    return self;
+}
+
+transport *transport_dial(path *route, int64_t now_ns)
+{
+    return create(route, LINK_UP, ++route->connections, now_ns);
+}
+
+transport *transport_accept(path *route, const datagram *first, int64_t now_ns)
+{
+    bool asks = TAILQ_FIRST(&first->parcels)->kind == PARCEL_CONNECT;
+    return asks ? create(route, LINK_DOWN, first->connection, now_ns) : NULL;
+}
+
+void transport_drop(transport **which)
+{
+    transport *self = *which;
+    if (self) {
+        parcels_clear(&self->unsent);
+        parcels_clear(&self->unacknowledged);
+        parcels_clear(&self->received);
+        free(self->lent);
+        free(self);
+        *which = NULL;
+    }
+}
+
+void transport_hang_up(transport **which, int64_t now_ns)
+{
+    transport *self = *which;
+    if (self && self->stage != TRANSPORT_CLOSED) {
+        datagram *farewell = datagram_make(self->connection);
+        parcel *word = parcel_copy(&(parcel){.kind = PARCEL_DISCONNECT}, NULL);
+        TAILQ_INSERT_TAIL(&farewell->parcels, word, next);
+        path_send(self->route, self->outwards, farewell, now_ns);
+    }
+    transport_drop(which);
+}
+
+/* ---- Receiving ----------------------------------------------------------------------------- */
+
+static parcel *find(const struct parcels *list, uint8_t channel, uint32_t sequence)
+{
+    parcel *item = TAILQ_FIRST(list);
+    while (item && (item->channel != channel || item->sequence != sequence)) {
+        item = TAILQ_NEXT(item, next);
+    }
+    return item;
+}
+
+/* In whole milliseconds, as ENet counts. */
+static void measure_round_trip(transport *self, int64_t sent_ns, int64_t now_ns)
+{
+    int64_t trip_ms = max_i64(now_ns / RS_MILLISECOND - sent_ns / RS_MILLISECOND, 1);
+    int64_t surprise_ms = trip_ms - self->round_trip_ms;
+    if (self->measured) {
+        self->variance_ms += llabs(surprise_ms) / 4 - self->variance_ms / 4;
+        self->round_trip_ms += surprise_ms / 8;
+    } else {
+        self->variance_ms = (trip_ms + 1) / 2;
+        self->round_trip_ms = trip_ms;
+    }
+    self->measured = true;
+    self->acknowledged_ns = now_ns;
+    self->failing_since_ns = RS_NEVER;
+}
+
+/* Either end's first parcel is its half of the handshake. */
+static void settle(transport *self, const parcel *answer, int64_t now_ns)
+{
+    parcel *done = find(&self->unacknowledged, answer->channel, answer->sequence);
+    if (done) {
+        TAILQ_REMOVE(&self->unacknowledged, done, next);
+        free(done);
+    }
+    if (self->stage == TRANSPORT_OPENING) {
+        enter(self, TRANSPORT_OPEN, now_ns);
+    }
+}
+
+static void hold(transport *self, const parcel *data, int64_t arrived_ns)
+{
+    if (data->sequence > self->delivered[data->channel] &&
+        !find(&self->received, data->channel, data->sequence)) {
+        parcel *held = parcel_copy(data, data->bytes);
+        held->arrived_ns = arrived_ns;
+        TAILQ_INSERT_TAIL(&self->received, held, next);
+    }
+}
+
+static void take_parcel(transport *self, const parcel *item, int64_t arrived_ns, int64_t now_ns)
+{
+    switch (item->kind) {
+    case PARCEL_CONNECT:
+        return; /* a repeat; the answer has its own resends */
+    case PARCEL_DISCONNECT:
+        enter(self, TRANSPORT_CLOSED, now_ns);
+        return;
+    case PARCEL_ACK:
+        measure_round_trip(self, item->sent_ns, now_ns);
+        settle(self, item, now_ns);
+        return;
+    case PARCEL_VERIFY:
+        settle(self, item, now_ns);
+        break;
+    case PARCEL_DATA:
+        hold(self, item, arrived_ns);
+        break;
+    case PARCEL_PING:
+        break;
+    }
+    parcel ack = {.kind = PARCEL_ACK,
+                  .channel = item->channel,
+                  .sequence = item->sequence,
+                  .sent_ns = item->sent_ns};
+    if (self->stage != TRANSPORT_OPENING) {
+        enqueue(self, ack, NULL);
+    }
+}
+
+void transport_take(transport *self, const datagram *arrived, int64_t now_ns)
+{
+    for (const parcel *item = TAILQ_FIRST(&arrived->parcels);
+         item && self->stage != TRANSPORT_CLOSED; item = TAILQ_NEXT(item, next)) {
+        take_parcel(self, item, arrived->arrives_ns, now_ns);
+    }
+}
+
+/* A missing packet holds up those behind it, on its own channel only. */
+static parcel *next_in_order(transport *self)
+{
+    for (uint8_t channel = 0; channel < RS_CHANNEL_COUNT; channel++) {
+        parcel *due = find(&self->received, channel, self->delivered[channel] + 1);
+        if (due) {
+            self->delivered[channel]++;
+            TAILQ_REMOVE(&self->received, due, next);
+            return due;
+        }
+    }
+    return NULL;
+}
+
+bool transport_next_event(transport *self, int64_t now_ns, transport_event *event)
+{
+    free(self->lent);
+    self->lent = NULL;
+    if (self->stage != TRANSPORT_OPEN) {
+        *event = (transport_event){.type = TRANSPORT_ENDED};
+        return self->stage == TRANSPORT_CLOSED;
+    }
+    if (!self->reported_open) {
+        self->reported_open = true;
+        *event = (transport_event){.type = TRANSPORT_CONNECTED};
+        return true;
+    }
+    self->lent = next_in_order(self);
+    const parcel *data = self->lent;
+    if (data) {
+        /* Only a time message keeps its datagram's stamp when it has been held up. */
+        *event = (transport_event){TRANSPORT_PACKET, data->bytes, data->length,
+                                   data->channel == RS_CHANNEL_TIME ? data->arrived_ns : now_ns};
+    }
+    return data != NULL;
+}
+
+/* ---- Sending ------------------------------------------------------------------------------- */
+
+void transport_send(transport *self, const rs_packet *packet, int64_t now_ns)
+{
+    if (self->stage != TRANSPORT_OPEN) {
+        return;
+    }
+    self->variance_ms = max_i64(self->variance_ms, MIN_VARIANCE_MS);
+    enqueue(self,
+            (parcel){.kind = PARCEL_DATA, .channel = packet->channel, .length = packet->length},
+            packet->bytes);
+    if (packet->close) {
+        enter(self, TRANSPORT_CLOSING, now_ns);
+    }
+}
+
+static void requeue_overdue(transport *self, int64_t now_ns)
+{
+    for (parcel *item = TAILQ_FIRST(&self->unacknowledged), *after = NULL; item; item = after) {
+        after = TAILQ_NEXT(item, next);
+        if (now_ns < item->sent_ns + item->timeout_ns) {
+            continue;
+        }
+        self->failing_since_ns = min_i64(self->failing_since_ns, item->sent_ns);
+        if (now_ns - self->failing_since_ns >=
+            (item->resends >= DOUBLINGS_TO_FAIL ? TIMEOUT_MIN_NS : TIMEOUT_MAX_NS)) {
+            enter(self, TRANSPORT_CLOSED, now_ns);
+        }
+        item->resends++;
+        item->timeout_ns *= 2;
+        TAILQ_REMOVE(&self->unacknowledged, item, next);
+        TAILQ_INSERT_TAIL(&self->unsent, item, next);
+    }
+}
+
+static void keep_for_resending(transport *self, parcel *item, int64_t now_ns)
+{
+    item->sent_ns = now_ns;
+    if (!item->timeout_ns) {
+        item->timeout_ns = (self->round_trip_ms + 4 * self->variance_ms) * RS_MILLISECOND;
+    }
+    parcel *kept = parcel_copy(item, item->bytes);
+    TAILQ_INSERT_TAIL(&self->unacknowledged, kept, next);
+}
+
+static void send_datagram(transport *self, int64_t now_ns)
+{
+    datagram *out = datagram_make(self->connection);
+    size_t used = 0;
+    for (parcel *item; (item = TAILQ_FIRST(&self->unsent));) {
+        used += PARCEL_HEAD + item->length;
+        if (used > DATAGRAM_ROOM) {
+            break;
+        }
+        if (item->kind != PARCEL_ACK) {
+            keep_for_resending(self, item, now_ns);
+        }
+        TAILQ_REMOVE(&self->unsent, item, next);
+        TAILQ_INSERT_TAIL(&out->parcels, item, next);
+    }
+    path_send(self->route, self->outwards, out, now_ns);
+}
+
+void transport_flush(transport *self, int64_t now_ns)
+{
+    requeue_overdue(self, now_ns);
+    if (self->stage != TRANSPORT_OPEN && now_ns - self->stage_began_ns > HALF_OPEN_NS) {
+        enter(self, TRANSPORT_CLOSED, now_ns);
+    }
+    if (TAILQ_EMPTY(&self->unacknowledged) && TAILQ_EMPTY(&self->unsent) &&
+        now_ns - self->acknowledged_ns >= PING_NS) {
+        enqueue_own(self, PARCEL_PING);
+    }
+    if (!TAILQ_EMPTY(&self->unsent) || now_ns >= self->tick_ns) {
+        self->tick_ns = now_ns + RESEND_TICK_NS;
+    }
+    while (self->stage != TRANSPORT_CLOSED && !TAILQ_EMPTY(&self->unsent)) {
+        send_datagram(self, now_ns);
+    }
+}
+
+/* ENet does not wake for a resend, so one waits for the host's next tick. */
+int64_t transport_deadline(const transport *self)
+{
+    if (!self) {
+        return RS_NEVER;
+    }
+    if (self->stage == TRANSPORT_CLOSED) {
+        return 0;
+    }
+    return TAILQ_EMPTY(&self->unacknowledged) ? self->acknowledged_ns + PING_NS : self->tick_ns;
+}
