@@ -96,6 +96,7 @@ struct room {
     bool roster_changed;
     int64_t roster_due_ns;
     bool start_ordered;
+    int64_t start_held_until_ns; /* ready-up starts nothing before this; 0 if it may */
 
     /* By the round's parity: a press from just before zero arrives in the next round. */
     ballot ballots[2];

@@ -11,6 +11,9 @@
 #define ROSTER_GAP_NS            (100 * RS_MILLISECOND)
 #define ROSTER_GAP_PER_SCREEN_NS RS_MILLISECOND
 
+/* A client that reconnects ends its old connection just before its new one joins. */
+#define REJOIN_WITHIN_NS (2 * RS_SECOND)
+
 /* A caller that is later than this is told of the present phase only. */
 #define CATCH_UP_NS RS_SECOND
 
@@ -48,11 +51,27 @@ static void start_if_all_ready(rs_authority *self, room *place)
 {
     const player_list *roster = &place->roster;
     if (place->match.head.start == RS_START_READY && course_waits(&place->record.course) &&
-        !place->start_ordered && roster->ready_total == roster->player_total &&
+        !place->start_ordered && !place->start_held_until_ns &&
+        roster->ready_total == roster->player_total &&
         roster->ready_total >= place->match.head.min_players) {
         place->start_ordered = true;
         orders_submit(self, &(order){.room = place, .command.type = RS_COMMAND_START});
     }
+}
+
+static void room_hold_start(rs_authority *self, room *place, int64_t span_ns)
+{
+    place->start_held_until_ns = max_i64(place->start_held_until_ns, self->now_ns + span_ns);
+    authority_wake(self, place->start_held_until_ns);
+}
+
+static int64_t release_start(rs_authority *self, room *place)
+{
+    if (place->start_held_until_ns && self->now_ns >= place->start_held_until_ns) {
+        place->start_held_until_ns = 0;
+        start_if_all_ready(self, place);
+    }
+    return place->start_held_until_ns ? place->start_held_until_ns : RS_NEVER;
 }
 
 void room_admit(rs_authority *self, room *place, peer *who)
@@ -68,6 +87,9 @@ void room_release(rs_authority *self, peer *who)
 {
     TAILQ_REMOVE(&who->room->members, who, in_room);
     count_member(self, who, -1);
+    if (who->awaited && !who->ready) {
+        room_hold_start(self, who->room, REJOIN_WITHIN_NS);
+    }
 }
 
 void room_set_ready(rs_authority *self, peer *who, bool ready)
@@ -96,8 +118,6 @@ static void list_players(room *place, bool ready)
 static int64_t publish_roster(rs_authority *self, room *place)
 {
     if (place->roster_changed && self->now_ns >= place->roster_due_ns) {
-        /* Not at the moment of leaving, when the player's new connection is about to join. */
-        start_if_all_ready(self, place);
         place->roster.count = 0;
         list_players(place, false);
         list_players(place, true);
@@ -199,7 +219,8 @@ static int64_t announce_phases(rs_authority *self, room *place)
 
 int64_t room_run_timers(rs_authority *self, room *place)
 {
-    int64_t due_ns = publish_roster(self, place);
+    int64_t due_ns = release_start(self, place);
+    due_ns = min_i64(due_ns, publish_roster(self, place));
     due_ns = min_i64(due_ns, publish_ranking(self, place, &place->ballots[0]));
     due_ns = min_i64(due_ns, publish_ranking(self, place, &place->ballots[1]));
     return min_i64(due_ns, announce_phases(self, place));

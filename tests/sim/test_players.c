@@ -86,6 +86,20 @@ SCENARIO(players, a_ready_player_who_reconnects_is_still_ready_and_counted_once,
     CHECK_EQUAL(state_after(world, SECONDS(1)), RS_STATE_RUNNING);
 }
 
+SCENARIO(players, the_match_does_not_start_while_an_unready_player_reconnects, 20)
+{
+    serve(world, &FOR_TWO);
+    screen *slow = add_player(world, "slow", "internet");
+    run_until_synced(world);
+    tell(add_player(world, "one", "lan"), RS_COMMAND_READY);
+    tell(add_player(world, "two", "lan"), RS_COMMAND_READY);
+    sim_run(world, SECONDS(2));
+    screen_cut(slow, rng_between(&world->random, SECONDS(2), SECONDS(4)));
+    CHECK_EQUAL(state_after(world, SECONDS(10)), RS_STATE_WAITING);
+    screen_cut(slow, RS_HOUR);
+    CHECK_EQUAL(state_after(world, SECONDS(20)), RS_STATE_RUNNING);
+}
+
 /* ---- The buzzer ---------------------------------------------------------------------------- */
 
 static const rs_event *ranking_after(sim *world, int64_t span_ns)
