@@ -183,6 +183,7 @@ bool outbox_next(rs_authority *self, rs_packet *packet);
 void room_admit(rs_authority *self, room *place, peer *who);
 void room_release(rs_authority *self, peer *who);
 void room_set_ready(rs_authority *self, peer *who, bool ready);
+void room_hold_start(rs_authority *self, room *place, int64_t span_ns); /* then looks again */
 void room_buzz(rs_authority *self, const peer *who, const msg_buzz *buzz, int64_t arrived_ns);
 void room_adopt(rs_authority *self, room *place, const room_record *record);
 const ballot *room_ranking(const room *place, int64_t now_ns); /* the latest, or null */

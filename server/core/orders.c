@@ -20,6 +20,9 @@ static void conclude(rs_authority *self, const order *given, rs_result result)
 {
     peer *sender = given->sender;
     if (!sender) {
+        if (given->room->start_ordered && result == RS_ERR_SAVE) {
+            room_hold_start(self, given->room, SAVE_EVERY_NS);
+        }
         given->room->start_ordered = false;
     } else if (sender->stage == PEER_JOINED && sender->connection == given->connection) {
         sender->answer = result;

@@ -59,7 +59,7 @@ static void start_if_all_ready(rs_authority *self, room *place)
     }
 }
 
-static void room_hold_start(rs_authority *self, room *place, int64_t span_ns)
+void room_hold_start(rs_authority *self, room *place, int64_t span_ns)
 {
     place->start_held_until_ns = max_i64(place->start_held_until_ns, self->now_ns + span_ns);
     authority_wake(self, place->start_held_until_ns);

@@ -100,6 +100,17 @@ SCENARIO(players, the_match_does_not_start_while_an_unready_player_reconnects, 2
     CHECK_EQUAL(state_after(world, SECONDS(20)), RS_STATE_RUNNING);
 }
 
+SCENARIO(players, a_start_that_a_full_disk_refused_is_tried_again, 3)
+{
+    server_start(world, (server_config){.matches = &FOR_TWO, .durable = true, .disk_full = true});
+    tell(add_player(world, "one", "lan"), RS_COMMAND_READY);
+    tell(add_player(world, "two", "lan"), RS_COMMAND_READY);
+    CHECK_EQUAL(state_after(world, SECONDS(30)), RS_STATE_WAITING);
+    CHECK_AT_MOST(events_count(&world->server.events, RS_EVENT_COMMAND), 5);
+    world->server.config.disk_full = false;
+    CHECK_EQUAL(state_after(world, SECONDS(11)), RS_STATE_RUNNING);
+}
+
 /* ---- The buzzer ---------------------------------------------------------------------------- */
 
 static const rs_event *ranking_after(sim *world, int64_t span_ns)
