@@ -86,11 +86,7 @@ struct rs_replica {
     knowledge known;
     showing shown;
     requests asked;
-    struct {
-        uint64_t run;
-        uint32_t round;
-        uint32_t count;
-    } ranking; /* the last that was announced */
+    uint64_t ranking_hash; /* of the last that was announced */
 
     queue events;
     uint8_t packet[RS_MAX_PACKET];

@@ -165,14 +165,16 @@ static void report_list(rs_replica *self, rs_event_type type, const player_list 
     replica_emit(self, &event);
 }
 
-/* Each connection is sent the ranking again. It only grows, so its length tells if it is news. */
+/* Each connection is sent the ranking again. Its length cannot tell if it is news: a server that
+ * died before saving it ranks the same presses anew. */
 static void take_ranking(rs_replica *self, const player_list *list)
 {
-    if (list->run != self->ranking.run || list->round != self->ranking.round ||
-        list->count != self->ranking.count) {
-        self->ranking.run = list->run;
-        self->ranking.round = list->round;
-        self->ranking.count = list->count;
+    uint64_t hash = hash_number(hash_number(HASH_START, list->run), list->round);
+    for (const rs_player *press = list->players; press < list->players + list->count; press++) {
+        hash = hash_number(hash_text(hash, press->name), (uint64_t)press->server_ns);
+    }
+    if (hash != self->ranking_hash) {
+        self->ranking_hash = hash;
         report_list(self, RS_EVENT_RESULT, list);
     }
 }
