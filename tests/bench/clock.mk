@@ -1,0 +1,13 @@
+# The clock benchmark. Part of the top-level Makefile.
+
+$(eval $(call uses,CLI,$(call objects,tests/bench/clock)))
+
+tools: $(BUILD)/roundsync-bench-clock
+$(BUILD)/roundsync-bench-clock: $(call objects,tests/bench/clock tests/sim/engine) \
+    $(BUILD)/obj/client/app/cues.o $(BUILD)/obj/tests/tools/lag/udp.o \
+    $(BUILD)/obj/tools.a $(TOOL_BASE)
+	$(call link,CLI)
+
+.PHONY: bench
+bench: all ## measure the clock, simulated and real, against its targets (two minutes)
+	@ROUNDSYNC_BUILD=$(BUILD) $(BUILD)/roundsync-bench-clock
