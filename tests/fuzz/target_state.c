@@ -1,6 +1,7 @@
 /* An input is tried as a state file, and, since no mutation gets past that one's checksum, also as
  * the time since a save followed by the saved bytes. What restores must then run. */
 #include "server/app/state_file.h"
+#include "shared/nanos.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/venue.h"
 
@@ -27,7 +28,12 @@ static void play(venue *place, rs_command_type command, int64_t value)
 static void restore_and_play(const uint8_t *bytes, size_t length, int64_t elapsed_ns)
 {
     venue place = venue_open(false);
-    if (rs_authority_restore(place.authority, bytes, length, elapsed_ns, place.now_ns) != RS_OK) {
+    int64_t server_ns = 0;
+    rs_result result =
+        rs_authority_restore(place.authority, bytes, length, elapsed_ns, place.now_ns);
+    rs_authority_server_time(place.authority, place.now_ns, &server_ns);
+    /* Server time ends after 36 years, and from then on every call is rightly refused. */
+    if (result != RS_OK || server_ns > MAX_SERVER_NS - RS_MINUTE) {
         rs_authority_destroy(place.authority);
         return;
     }
