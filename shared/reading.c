@@ -1,7 +1,6 @@
 #include "shared/reading.h"
 
 #include "shared/nanos.h"
-#include "shared/utf8.h"
 
 #include <string.h>
 
@@ -25,20 +24,37 @@ static const phase *phase_shown(const schedule *match, const anchor *now)
     return now->step == STEP_BEFORE_START ? &STARTING : schedule_phase(match, now->step);
 }
 
-/* Time left rounds up, so that 0:00 appears at the end and not a second before it. */
-static void write_display(char *out, size_t size, int64_t remaining_ns, bool overtime)
+/* Returns the end. A game reads every frame, so this is kept clear of strlen and validation. */
+static char *put_number(char *out, uint64_t number, bool padded)
 {
+    char *end = out + (padded || number >= 10 ? 2 : 1);
+    for (uint64_t rest = number / 100; rest > 0; rest /= 10) {
+        end++;
+    }
+    for (char *digit = end; digit > out; number /= 10) {
+        *--digit = (char)('0' + number % 10);
+    }
+    return end;
+}
+
+/* Time left rounds up, so that 0:00 appears at the end and not a second before it. */
+static void write_display(rs_reading *reading, int64_t remaining_ns, bool overtime)
+{
+    _Static_assert(sizeof reading->display >= sizeof "+2562047:47:16", "2^63 ns must fit");
     int64_t shown_ns = overtime ? -remaining_ns : remaining_ns + RS_SECOND - 1;
     uint64_t seconds = (uint64_t)(shown_ns / RS_SECOND);
     bool has_hours = seconds >= 3600;
-    utf8_copy(out, size, overtime ? "+" : "");
-    if (has_hours) {
-        utf8_append_number(out, size, seconds / 3600, 1);
-        utf8_append(out, size, ":");
+    char *out = reading->display;
+    if (overtime) {
+        *out++ = '+';
     }
-    utf8_append_number(out, size, seconds / 60 % 60, has_hours ? 2 : 1);
-    utf8_append(out, size, ":");
-    utf8_append_number(out, size, seconds % 60, 2);
+    if (has_hours) {
+        out = put_number(out, seconds / 3600, false);
+        *out++ = ':';
+    }
+    out = put_number(out, seconds / 60 % 60, has_hours);
+    *out++ = ':';
+    *put_number(out, seconds % 60, true) = '\0';
 }
 
 static int64_t next_second(const anchor *now, rs_state state)
@@ -73,7 +89,7 @@ static void describe_phase(rs_reading *out, const phase *shown, const anchor *no
     out->run = now->run;
     out->step = now->step;
     out->rewinds = now->rewinds;
-    write_display(out->display, sizeof out->display, now->remaining_ns,
+    write_display(out, now->remaining_ns,
                   now->remaining_ns < 0 ||
                       (now->remaining_ns == 0 && shown->end == RS_END_OVERTIME));
 }
