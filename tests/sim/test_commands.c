@@ -179,8 +179,12 @@ SCENARIO(commands, applies_once_when_sent_again_over_a_new_connection, 10)
     serve(world, &MINUTE_ROUNDS);
     screen *desk = add_operator(world, "lan");
     sim_run(world, SECONDS(1));
-    path_cut(&desk->route, LINK_DOWN, world->now_ns + MS(3000));
-    CHECK_EQUAL(run_command(desk, COMMAND(RS_COMMAND_ADD, .value = SECONDS(30))), RS_OK);
+    path_cut(&desk->route, LINK_DOWN, world->now_ns + MS(100));
+    screen_command(desk, COMMAND(RS_COMMAND_ADD, .value = SECONDS(30)));
+    sim_run(world, MS(100));
+    transport_drop(&desk->live);
+    sim_run(world, SECONDS(2));
+    CHECK_EQUAL(events_last(&desk->events, RS_EVENT_COMMAND)->result, RS_OK);
     CHECK_EQUAL(events_count(&world->server.events, RS_EVENT_COMMAND), 2);
     check_added_once(world, desk);
 }

@@ -48,11 +48,12 @@ static void log_sight(audit *self, const rs_reading *reading, int64_t now_ns)
     }
 }
 
-/* An end belongs to the phase of the frame before. */
 static sound describe_sound(const audit *self, cue which, const rs_reading *reading, int64_t now_ns)
 {
-    const rs_reading *of = which == CUE_END ? &self->last.reading : reading;
-    sound heard = {now_ns, which, of->run, of->step, of->rewinds, 0};
+    sound heard = {now_ns, which, reading->run, reading->step, reading->rewinds, 0};
+    if (which == CUE_END && reading->step != self->last.reading.step) {
+        heard.step--; /* it is the phase before that has ended */
+    }
     if (which == CUE_COUNT) {
         heard.mark = (reading->remaining_ns + RS_SECOND - 1) / RS_SECOND;
     }
