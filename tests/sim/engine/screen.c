@@ -142,6 +142,11 @@ static bool take_events(screen *self)
     return ended;
 }
 
+static int64_t frame_deadline(const screen *self)
+{
+    return max_i64(self->frame_due_ns, self->window_blocked_until_ns);
+}
+
 static bool take_packet(screen *self, const transport_event *packet)
 {
     self->heard_ns = self->world->now_ns;
@@ -150,7 +155,12 @@ static bool take_packet(screen *self, const transport_event *packet)
     if (result != RS_OK) {
         sim_fail(self->world, "a screen refused the server's packet: %s", rs_strerror(result));
     }
-    return take_events(self);
+    bool ended = take_events(self);
+    /* Two steps of the clock at one instant would otherwise look like one small one. */
+    if (self->world->now_ns >= frame_deadline(self)) {
+        screen_look(self);
+    }
+    return ended;
 }
 
 /* Takes events until there are none or the connection is over. True if the server has spoken. */
@@ -277,11 +287,6 @@ const frame *screen_look(screen *self)
 static int64_t network_deadline(const screen *self)
 {
     return min_i64(self->network_due_ns, path_next_arrival(&self->route, LINK_DOWN));
-}
-
-static int64_t frame_deadline(const screen *self)
-{
-    return max_i64(self->frame_due_ns, self->window_blocked_until_ns);
 }
 
 int64_t screen_deadline(const screen *self)
