@@ -51,7 +51,7 @@ static void log_sight(audit *self, const rs_reading *reading, int64_t now_ns)
 static sound describe_sound(const audit *self, cue which, const rs_reading *reading, int64_t now_ns)
 {
     sound heard = {now_ns, which, reading->run, reading->step, reading->rewinds, 0};
-    if (which == CUE_END && reading->step != self->last.reading.step) {
+    if (which == CUE_END && reading->remaining_ns > 0) {
         heard.step--; /* it is the phase before that has ended */
     }
     if (which == CUE_COUNT) {
