@@ -48,7 +48,7 @@ static void log_sight(audit *self, const rs_reading *reading, int64_t now_ns)
     }
 }
 
-static sound describe_sound(const audit *self, cue which, const rs_reading *reading, int64_t now_ns)
+static sound describe_sound(cue which, const rs_reading *reading, int64_t now_ns)
 {
     sound heard = {now_ns, which, reading->run, reading->step, reading->rewinds, 0};
     if (which == CUE_END && reading->remaining_ns > 0) {
@@ -82,7 +82,7 @@ static const char *check_sounds(audit *self, const rs_reading *reading, int64_t 
     cue_set set = cues_advance(&self->sounded, reading);
     for (cue which = 0; which < CUE_KINDS; which++) {
         if (set.due[which]) {
-            sound heard = describe_sound(self, which, reading, now_ns);
+            sound heard = describe_sound(which, reading, now_ns);
             broken = was_heard(self, &heard) ? "a cue sounded twice" : broken;
             LOG_ADD(self->sounds, heard);
         }
