@@ -1,5 +1,6 @@
 #include "client/core/sampler.h"
 
+#include "shared/hash.h"
 #include "shared/nanos.h"
 
 #define SYNC_SAMPLES 10
@@ -31,6 +32,14 @@ int64_t sampler_deadline(const sampler *self)
     return unanswered < (in_turn ? 1 : MAX_UNANSWERED) ? self->due_ns : RS_NEVER;
 }
 
+/* Within an eighth either way. Clients that joined together so drift apart instead of coming at the
+ * server in waves, and none falls in step with something periodic on its link. */
+static int64_t scatter(int64_t interval_ns, int64_t now_ns)
+{
+    uint64_t noise = hash_number(HASH_START, (uint64_t)now_ns) >> 16;
+    return interval_ns - interval_ns / 8 + (int64_t)(noise % (uint64_t)(interval_ns / 4));
+}
+
 bool sampler_request(sampler *self, int64_t now_ns, uint32_t *id)
 {
     if (now_ns < sampler_deadline(self)) {
@@ -38,7 +47,7 @@ bool sampler_request(sampler *self, int64_t now_ns, uint32_t *id)
     }
     self->burst_left -= self->burst_left > 0;
     int64_t burst_gap_ns = self->method == RS_SYNC_BEST ? BURST_GAP_NS : 0;
-    self->due_ns = now_ns + (self->burst_left > 0 ? burst_gap_ns : self->interval_ns);
+    self->due_ns = now_ns + (self->burst_left > 0 ? burst_gap_ns : scatter(self->interval_ns, now_ns));
     *id = self->next_id++;
     self->sent_ns[*id % MAX_UNANSWERED] = now_ns;
     return true;

@@ -6,9 +6,10 @@
 #include <sys/epoll.h>
 #include <unistd.h>
 
-/* A broadcast goes out this many packets at a time, with time requests answered in between. */
-#define SEND_BATCH  64
-#define READY_BATCH 64
+/* A broadcast goes out this many packets at a time. Each brings back an acknowledgement, so it is
+ * well below what a turn can read: otherwise time requests would queue up behind those. */
+#define SEND_BATCH  16
+#define READY_BATCH 256
 
 /* The hosts' timers are rounded up to this, so that many share one wake-up. */
 #define TIMER_GRID_NS (10 * RS_MILLISECOND)
