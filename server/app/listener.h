@@ -1,7 +1,8 @@
 /* The ENet hosts that serve one UDP port.
  *
- * ENet walks every slot of a host on every call, and stops at 4,095. So a large server is many
- * small hosts on one port, and the kernel deals the clients out among them by their address. */
+ * An ENet host stops at 4,095 peers, and visits them all to find a resend. So a large server is
+ * many small hosts on one port, and the kernel deals the clients out among them by their address.
+ */
 #ifndef SERVER_APP_LISTENER_H
 #define SERVER_APP_LISTENER_H
 

@@ -30,7 +30,6 @@ static void read_command(wire *w, guard_report *report)
     uint8_t command = wire_byte(w, 0, UINT8_MAX);
     guard_packet packet = {.channel = wire_byte(w, 0, UINT8_MAX)};
     packet.sequence = read_u16(w);
-    report->wants_ack |= (command & ENET_PROTOCOL_COMMAND_FLAG_ACKNOWLEDGE) != 0;
     uint8_t kind = command & ENET_PROTOCOL_COMMAND_MASK;
     /* A client that gives up on a handshake says goodbye, with no slot to name. */
     bool connects = kind == ENET_PROTOCOL_COMMAND_CONNECT;
@@ -63,7 +62,7 @@ const char *guard_inspect(const uint8_t *datagram, size_t length, guard_report *
     wire w = wire_reader(datagram, length);
     uint16_t head = read_u16(&w);
     report->peer = w.fault ? GUARD_NO_PEER : head & GUARD_NO_PEER;
-    report->connects = report->wants_ack = false;
+    report->connects = false;
     report->count = 0;
     wire_require(&w, length <= GUARD_MAX_DATAGRAM, "it is too long");
     wire_require(&w, !(head & ENET_PROTOCOL_HEADER_FLAG_COMPRESSED), "it is compressed");

@@ -24,7 +24,6 @@ typedef struct {
 typedef struct {
     uint32_t peer; /* the slot that it claims to be for, or GUARD_NO_PEER */
     bool connects;
-    bool wants_ack;
     size_t count;
     guard_packet packets[GUARD_MAX_PACKETS];
 } guard_report;

@@ -1,170 +1,29 @@
 #include "shared/os/host.h"
 
 #include "shared/nanos.h"
-#include "shared/os/guard.h"
-#include "shared/os/stamp.h"
-#include "shared/protocol.h"
+#include "shared/os/host_inside.h"
 
-#include <enet/enet.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define RESEND_TICK_NS (20 * RS_MILLISECOND)
-#define IDLE_TICK_NS   (2 * RS_SECOND)
-#define SWEEP_EVERY_NS (500 * RS_MILLISECOND)
-
-/* Left to itself, ENet lets a handshake or a farewell hold a slot for half a minute. */
-#define HALF_OPEN_NS (3 * RS_SECOND)
-
-#define KNOCK_MS       500
-#define PING_MS        5000 /* time requests already show that a peer is alive */
-#define TIMEOUT_MIN_MS 5000
-#define TIMEOUT_MAX_MS 10000
-
-/* On a steady link ENet would resend after a few milliseconds, and so add to any overload. */
-#define MIN_VARIANCE_MS 5
-
 /* What one peer can make this side hold. */
 #define MAX_UNACKNOWLEDGED 256
-#define MAX_AHEAD          256 /* packets past a missing one */
 #define MAX_WAITING_BYTES  ((size_t)64 * 1024)
 
-#define STAMPS_KEPT 8
-
-/* An event of our own, which makes enet_host_service return. */
-#define EVENT_INTERCEPTED ((ENetEventType)(ENET_EVENT_TYPE_RECEIVE + 1))
-
-typedef struct {
-    bool open; /* between our HOST_CONNECTED and HOST_CLOSED */
-    const char *fault;
-    uint32_t unacknowledged;
-    int64_t half_open_ns; /* since when; 0 if it is not */
-    struct {
-        uint64_t key;
-        int64_t arrived_ns;
-    } stamps[STAMPS_KEPT]; /* a packet may be delivered long after it arrived, behind a lost one */
-} slot;
-
-struct host {
-    ENetEvent event; /* first: the intercept has no other way to find this struct */
-    ENetHost *enet;
-    ENetPacket *lent; /* what the latest HOST_PACKET points into */
-    stamp_clock clock;
-    const char *junk;
-    uint32_t faulted;
-    uint32_t next_evicted;
-    bool unflushed;
-    int64_t due_ns;
-    int64_t swept_ns;
-    slot slots[];
-};
-
-static bool same_address(ENetAddress a, ENetAddress b)
+/* ENet visits every slot on every call, and that is most of what a busy server would cost. So it
+ * is shown only the peer that has something to send. */
+static void flush_peer(host *self)
 {
-    return a.host == b.host && a.port == b.port;
-}
-
-static bool is_half_open(const host *self, uint32_t peer)
-{
-    return !self->slots[peer].open && self->enet->peers[peer].state != ENET_PEER_STATE_DISCONNECTED;
-}
-
-static void blame(host *self, uint32_t peer, const char *fault)
-{
-    if (self->slots[peer].open && !self->slots[peer].fault) {
-        self->slots[peer].fault = fault;
-        self->faulted++;
+    ENetPeer *all = self->enet->peers;
+    if (self->unflushed) {
+        self->enet->peers = self->unflushed;
+        self->enet->peerCount = 1;
+        enet_host_flush(self->enet);
+        self->enet->peers = all;
+        self->enet->peerCount = self->slot_count;
+        self->unflushed = NULL;
     }
-}
-
-/* Handshakes that never finish must not keep a newcomer out. A flood displaces its own first. */
-static void make_room(host *self)
-{
-    uint32_t slots = (uint32_t)self->enet->peerCount;
-    ENetPeer *victim = NULL;
-    for (uint32_t i = 0; i < slots; i++) {
-        uint32_t number = (self->next_evicted + i) % slots;
-        ENetPeer *peer = &self->enet->peers[number];
-        if (peer->state == ENET_PEER_STATE_DISCONNECTED) {
-            return;
-        }
-        bool better = !victim || (same_address(peer->address, self->enet->receivedAddress) &&
-                                  !same_address(victim->address, peer->address));
-        victim = better && is_half_open(self, number) ? peer : victim;
-    }
-    if (victim) {
-        self->next_evicted = victim->incomingPeerID + 1U;
-        self->slots[victim->incomingPeerID].half_open_ns = 0;
-        enet_peer_reset(victim);
-    }
-}
-
-static bool runs_ahead(const ENetPeer *peer, const guard_report *report)
-{
-    for (size_t i = 0; i < report->count; i++) {
-        const guard_packet *packet = &report->packets[i];
-        if (packet->channel < peer->channelCount) {
-            uint16_t delivered = peer->channels[packet->channel].incomingReliableSequenceNumber;
-            uint16_t ahead = (uint16_t)(packet->sequence - delivered);
-            if (ahead > MAX_AHEAD && ahead <= INT16_MAX) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
-/* Only time messages get their stamp. A press that was held back must not look punctual. */
-static void keep_stamps(host *self, const guard_report *report)
-{
-    slot *sender = &self->slots[report->peer];
-    for (size_t i = 0; i < report->count; i++) {
-        uint64_t key = message_time_key(report->packets[i].bytes, report->packets[i].length);
-        if (key && sender->stamps[key % STAMPS_KEPT].key != key) {
-            sender->stamps[key % STAMPS_KEPT].key = key;
-            sender->stamps[key % STAMPS_KEPT].arrived_ns =
-                stamp_read(&self->clock, self->enet->socket);
-        }
-    }
-}
-
-static int64_t arrival_of(const slot *sender, const ENetPacket *packet)
-{
-    uint64_t key = message_time_key(packet->data, packet->dataLength);
-    bool stamped = key && sender->stamps[key % STAMPS_KEPT].key == key;
-    return stamped ? sender->stamps[key % STAMPS_KEPT].arrived_ns : rs_now();
-}
-
-/* Returns 1 to drop the datagram, or 0 to let ENet have it. */
-static int ENET_CALLBACK intercept(ENetHost *enet, ENetEvent *event)
-{
-    host *self = (host *)event;
-    guard_report report;
-    const char *fault = guard_inspect(enet->receivedData, enet->receivedDataLength, &report);
-    bool from_peer = report.peer < enet->peerCount &&
-                     enet->peers[report.peer].state != ENET_PEER_STATE_DISCONNECTED &&
-                     same_address(enet->peers[report.peer].address, enet->receivedAddress);
-    if (!fault && from_peer && runs_ahead(&enet->peers[report.peer], &report)) {
-        fault = "it skips too far ahead";
-    }
-    if (fault && from_peer) {
-        blame(self, report.peer, fault);
-    } else if (fault) {
-        self->junk = fault;
-    } else if (from_peer) {
-        keep_stamps(self, &report);
-    } else if (report.connects) {
-        make_room(self);
-    }
-    if (fault || (!from_peer && !report.connects)) {
-        return 1;
-    }
-    /* With an event set, ENet returns straight after this datagram, before it has acknowledged
-     * it. The answer is then not kept waiting, and carries the acknowledgement with it. */
-    event->type = EVENT_INTERCEPTED;
-    self->unflushed |= report.wants_ack;
-    return 0;
 }
 
 host *host_create(uint32_t slots)
@@ -175,12 +34,13 @@ host *host_create(uint32_t slots)
         free(self);
         return NULL;
     }
-    enet->intercept = intercept;
+    enet->intercept = intercept_datagram;
     enet->maximumPacketSize = RS_MAX_PACKET;
     enet->maximumWaitingData = MAX_WAITING_BYTES;
     fcntl(enet->socket, F_SETFD, FD_CLOEXEC);
     stamp_enable(&self->clock, enet->socket);
     self->enet = enet;
+    self->slot_count = slots;
     self->due_ns = RS_NEVER;
     return self;
 }
@@ -207,8 +67,8 @@ int host_socket(const host *self)
 bool host_dial(host *self, struct sockaddr_in server)
 {
     ENetAddress address = {.host = server.sin_addr.s_addr, .port = ntohs(server.sin_port)};
-    self->unflushed = true;
-    return enet_host_connect(self->enet, &address, RS_CHANNEL_COUNT, 0) != NULL;
+    self->unflushed = enet_host_connect(self->enet, &address, RS_CHANNEL_COUNT, 0);
+    return self->unflushed != NULL;
 }
 
 /* ENet doubles the wait between attempts to connect. Held level, a client joins within half a
@@ -252,14 +112,18 @@ static int64_t sweep(host *self, int64_t now_ns)
             due_ns = min_i64(due_ns, now_ns + wait_for_peer(peer, now_ms));
         }
     }
-    self->swept_ns = now_ns;
     return due_ns;
 }
 
 void host_service(host *self)
 {
+    /* Before it reads, ENet looks for resends. Unless one may be due, it is shown no peers until
+     * the intercept has the datagram. */
+    self->resent = self->slot_count == 1 || rs_now() >= host_deadline(self);
+    self->enet->peerCount = self->resent ? self->slot_count : 0;
     /* It returns -1 for an oversized datagram or a failed send, and works again the next time. */
     enet_host_service(self->enet, &self->event, 0);
+    self->enet->peerCount = self->slot_count;
 }
 
 static bool next_fault(host *self, host_event *event)
@@ -296,6 +160,7 @@ static bool translate(host *self, ENetEvent from, host_event *event)
     bool was_open = own->open;
     *event = (host_event){.peer = from.peer->incomingPeerID};
     if (from.type == ENET_EVENT_TYPE_CONNECT) {
+        own->owner = self;
         open_slot(own, from.peer);
         event->type = HOST_CONNECTED;
         return true;
@@ -309,7 +174,7 @@ static bool translate(host *self, ENetEvent from, host_event *event)
     event->type = HOST_PACKET;
     event->bytes = from.packet->data;
     event->length = from.packet->dataLength;
-    event->arrived_ns = arrival_of(own, from.packet);
+    event->arrived_ns = intercept_arrival(own, from.packet);
     return was_open;
 }
 
@@ -332,7 +197,9 @@ bool host_next_event(host *self, host_event *event)
 
 static void ENET_CALLBACK on_acknowledged(ENetPacket *packet)
 {
-    ((slot *)packet->userData)->unacknowledged--;
+    slot *own = packet->userData;
+    own->unacknowledged--;
+    own->owner->unacknowledged--;
 }
 
 static const char *queue_packet(slot *own, ENetPeer *peer, const rs_packet *packet)
@@ -351,6 +218,7 @@ static const char *queue_packet(slot *own, ENetPeer *peer, const rs_packet *pack
     copy->userData = own;
     copy->freeCallback = on_acknowledged;
     own->unacknowledged++;
+    own->owner->unacknowledged++;
     return NULL;
 }
 
@@ -360,8 +228,14 @@ void host_send(host *self, uint32_t peer, const rs_packet *packet)
     if (!own->open || own->fault || self->enet->peers[peer].state != ENET_PEER_STATE_CONNECTED) {
         return;
     }
-    const char *fault = queue_packet(own, &self->enet->peers[peer], packet);
-    self->unflushed = true;
+    if (self->unflushed != &self->enet->peers[peer]) {
+        flush_peer(self);
+        self->unflushed = &self->enet->peers[peer];
+    }
+    if (self->unacknowledged == 0 || self->sent_ns == 0) {
+        self->sent_ns = rs_now();
+    }
+    const char *fault = queue_packet(own, self->unflushed, packet);
     if (packet->close) {
         own->open = false;
         enet_peer_disconnect_later(&self->enet->peers[peer], 0);
@@ -372,27 +246,26 @@ void host_send(host *self, uint32_t peer, const rs_packet *packet)
 
 void host_flush(host *self)
 {
-    bool sends = self->unflushed;
-    if (sends) {
+    flush_peer(self);
+    if (self->has_newcomer) {
         enet_host_flush(self->enet);
-        self->unflushed = false;
+        self->due_ns = min_i64(self->due_ns, rs_now() + RESEND_TICK_NS);
+        self->has_newcomer = false;
     }
-    /* A sweep gives the exact deadline, but visits every slot. A busy host does without: each of
-     * its service calls resends anyway. */
-    int64_t now_ns = rs_now();
-    if (self->faulted) {
-        self->due_ns = now_ns;
-    } else if (self->enet->peerCount == 1 || now_ns - self->swept_ns >= SWEEP_EVERY_NS ||
-               (!sends && now_ns >= self->due_ns)) {
-        self->due_ns = sweep(self, now_ns);
-    } else if (sends) {
-        self->due_ns = now_ns + RESEND_TICK_NS;
+    if (self->resent || self->slot_count == 1) {
+        self->due_ns = sweep(self, rs_now());
+        self->sent_ns = 0;
+        self->resent = false;
     }
 }
 
 int64_t host_deadline(const host *self)
 {
-    return self->due_ns;
+    if (self->faulted > 0) {
+        return 0;
+    }
+    bool may_resend = self->sent_ns > 0 && self->unacknowledged > 0;
+    return min_i64(self->due_ns, may_resend ? self->sent_ns + RESEND_TICK_NS : RS_NEVER);
 }
 
 struct sockaddr_in host_peer_address(const host *self, uint32_t peer)

@@ -9,6 +9,20 @@
 
 #include <netinet/in.h>
 
+#define RESEND_TICK_NS (20 * RS_MILLISECOND)
+#define IDLE_TICK_NS   RS_SECOND
+
+/* Left to itself, ENet lets a handshake or a farewell hold a slot for half a minute. */
+#define HALF_OPEN_NS (3 * RS_SECOND)
+
+#define KNOCK_MS       500
+#define PING_MS        5000 /* time requests already show that a peer is alive */
+#define TIMEOUT_MIN_MS 5000
+#define TIMEOUT_MAX_MS 10000
+
+/* On a steady link ENet would resend after a few milliseconds, and so add to any overload. */
+#define MIN_VARIANCE_MS 5
+
 typedef struct host host;
 
 typedef enum {

@@ -65,7 +65,7 @@ Test(guard, it_finds_the_packets_among_other_commands)
     add_packet(&sent, 1, 2, 1);
     guard_report report;
     cr_assert_null(guard_inspect(sent.bytes, sent.length, &report));
-    cr_expect(report.peer == PEER && report.wants_ack);
+    cr_expect(report.peer == PEER && !report.connects);
     cr_assert_eq(report.count, 2);
     const guard_packet *found = report.packets;
     cr_expect(found[0].channel == 0 && found[0].sequence == 513 && found[0].length == 9);
@@ -78,9 +78,9 @@ Test(guard, an_acknowledgement_wants_none)
 {
     datagram sent = begin(PEER);
     add_command(&sent, ENET_PROTOCOL_COMMAND_ACKNOWLEDGE);
-    guard_report report = {.wants_ack = true, .count = 9};
+    guard_report report = {.connects = true, .count = 9};
     cr_assert_null(guard_inspect(sent.bytes, sent.length, &report));
-    cr_expect(!report.wants_ack && report.count == 0);
+    cr_expect(!report.connects && report.count == 0);
 }
 
 Test(guard, each_kind_of_command_has_its_verdict)

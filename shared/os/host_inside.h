@@ -1,0 +1,66 @@
+/* What host.c and intercept.c share. */
+#ifndef SHARED_OS_HOST_INSIDE_H
+#define SHARED_OS_HOST_INSIDE_H
+
+#include "shared/os/host.h"
+#include "shared/os/stamp.h"
+
+#include <enet/enet.h>
+
+#define STAMPS_KEPT 8
+
+/* An event of our own, which makes enet_host_service return. */
+#define EVENT_INTERCEPTED ((ENetEventType)(ENET_EVENT_TYPE_RECEIVE + 1))
+
+typedef struct {
+    host *owner;
+    bool open; /* between our HOST_CONNECTED and HOST_CLOSED */
+    const char *fault;
+    uint32_t unacknowledged;
+    int64_t half_open_ns; /* since when; 0 if it is not */
+    struct {
+        uint64_t key;
+        int64_t arrived_ns;
+    } stamps[STAMPS_KEPT]; /* a packet may be delivered long after it arrived, behind a lost one */
+} slot;
+
+struct host {
+    ENetEvent event; /* first: the intercept has no other way to find this struct */
+    ENetHost *enet;
+    ENetPacket *lent; /* what the latest HOST_PACKET points into */
+    stamp_clock clock;
+    const char *junk;
+    uint32_t faulted;
+    uint32_t next_evicted;
+    uint32_t unacknowledged; /* of all its slots */
+    uint32_t slot_count;
+    bool has_newcomer;   /* in a slot of ENet's choosing, with a handshake queued */
+    bool resent;         /* the latest service call looked for resends */
+    ENetPeer *unflushed; /* the one peer that has something queued */
+    int64_t due_ns;      /* as the last sweep found */
+    int64_t sent_ns;     /* the first sending since then that may need a resend, or 0 */
+    slot slots[];
+};
+
+/* In a handshake or a farewell. */
+static inline bool is_half_open(const host *self, uint32_t peer)
+{
+    return !self->slots[peer].open && self->enet->peers[peer].state != ENET_PEER_STATE_DISCONNECTED;
+}
+
+/* The peer is closed when events are next taken. */
+static inline void blame(host *self, uint32_t peer, const char *fault)
+{
+    if (self->slots[peer].open && !self->slots[peer].fault) {
+        self->slots[peer].fault = fault;
+        self->faulted++;
+    }
+}
+
+/* Returns 1 to drop the datagram, or 0 to let ENet have it. */
+int ENET_CALLBACK intercept_datagram(ENetHost *enet, ENetEvent *event);
+
+/* When a packet that ENet has delivered really arrived. */
+int64_t intercept_arrival(const slot *sender, const ENetPacket *packet);
+
+#endif
