@@ -24,10 +24,18 @@ int64_t slew_server_time(const slew *self, int64_t local_ns)
     return clamp_i64(local_ns + leg_offset(leg, local_ns), -MAX_SERVER_NS, MAX_SERVER_NS);
 }
 
+/* By the hard limits, not the estimate: a few badly delayed samples must not move the display. */
+static bool is_surely_far_off(const clock_model *target, int64_t offset_ns)
+{
+    return offset_ns < target->low_ns - STEP_ABOVE_NS ||
+           offset_ns > target->high_ns + STEP_ABOVE_NS;
+}
+
 void slew_follow(slew *self, const clock_model *target, int64_t now_ns)
 {
-    int64_t gap_ns = slew_server_time(self, now_ns) - (now_ns + clock_model_offset(target, now_ns));
-    bool steps = !self->started || gap_ns > STEP_ABOVE_NS || gap_ns < -STEP_ABOVE_NS;
+    int64_t shown_ns = slew_server_time(self, now_ns) - now_ns;
+    int64_t gap_ns = shown_ns - clock_model_offset(target, now_ns);
+    bool steps = !self->started || is_surely_far_off(target, shown_ns);
     slew_leg next = {.target = *target, .since_ns = now_ns, .gap_ns = steps ? 0 : gap_ns};
     *self = (slew){.started = true, .leg = next, .previous = steps ? next : self->leg};
 }

@@ -20,7 +20,7 @@ typedef struct {
     slew_leg previous; /* for a reader that took its time just before the leg began */
 } slew;
 
-/* Heads for `target` from `now_ns` on. It steps only at first, or across more than 250 ms. */
+/* Heads for `target` from `now_ns` on. It steps only at first, or if it is surely 250 ms off. */
 void slew_follow(slew *self, const clock_model *target, int64_t now_ns);
 
 int64_t slew_server_time(const slew *self, int64_t local_ns);

@@ -22,6 +22,14 @@ Test(slew, it_steps_at_first_and_for_a_large_error_and_glides_otherwise)
     cr_expect_eq(slew_server_time(&clock, SECONDS(9)), MS(8599));
 }
 
+Test(slew, a_vague_estimate_does_not_make_it_step)
+{
+    slew clock = {0};
+    follow(&clock, SECONDS(1), 0, 0);
+    slew_follow(&clock, &(clock_model){SECONDS(2), MS(1500), 0, MS(-20), MS(3020)}, SECONDS(2));
+    cr_expect_eq(slew_server_time(&clock, SECONDS(2)), SECONDS(2));
+}
+
 Test(slew, it_keeps_within_five_percent_and_converts_both_ways)
 {
     rng random = {1};
