@@ -176,6 +176,7 @@ void course_freeze(plan *course, const schedule *match, int64_t now_ns)
 {
     anchor point = timeline_at(match, course, max_i64(now_ns, last_anchor(course)->at_ns));
     point.at_ns = now_ns;
+    point.rewinds++; /* the screens have counted on, and will pass their cues again */
     if (point.motion == MOTION_RUNNING) {
         point.motion = MOTION_PAUSED;
     }

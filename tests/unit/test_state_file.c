@@ -93,6 +93,7 @@ Test(state_file, with_the_time_unknown_it_comes_back_paused)
     cr_assert_eq(rs_authority_restore(server, state.bytes, state.length, -1, 0), RS_OK);
     rs_reading reading = read_at(server, RS_HOUR);
     cr_expect(reading.state == RS_STATE_PAUSED && reading.remaining_ns == GOLDEN_REMAINING_NS);
+    cr_expect_eq(reading.rewinds, 2, "one for the time that was added, one for going back");
     rs_authority_destroy(server);
     free(state.bytes);
 }
