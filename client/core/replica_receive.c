@@ -48,7 +48,7 @@ static void begin_session(rs_replica *self, challenge greeting)
     self->refused = false;
     self->shown.has_next_notice = false;
     self->session = (session){.open = true, .owes_hello = true, .challenge = greeting};
-    sampler_start(&self->session.sampler, self->method);
+    sampler_start(&self->session.sampler, self->method, self->hello.client_id);
     if (greeting.epoch != self->known.epoch || !self->known.has_clock) {
         meet_new_server(&self->known, greeting.epoch, self->method);
     }

@@ -13,9 +13,10 @@ uint32_t sampler_needed(rs_sync method)
     return method == RS_SYNC_SINGLE ? 1 : SYNC_SAMPLES;
 }
 
-void sampler_start(sampler *self, rs_sync method)
+void sampler_start(sampler *self, rs_sync method, uint64_t seed)
 {
-    *self = (sampler){.method = method, .interval_ns = SAMPLE_INTERVAL_NS};
+    *self = (sampler){
+        .method = method, .seed = hash_number(HASH_START, seed), .interval_ns = SAMPLE_INTERVAL_NS};
 }
 
 void sampler_burst(sampler *self)
@@ -34,10 +35,10 @@ int64_t sampler_deadline(const sampler *self)
 
 /* Within an eighth either way. Clients that joined together so drift apart instead of coming at the
  * server in waves, and none falls in step with something periodic on its link. */
-static int64_t scatter(int64_t interval_ns, int64_t now_ns)
+static int64_t scattered_interval(const sampler *self)
 {
-    uint64_t noise = hash_number(HASH_START, (uint64_t)now_ns) >> 16;
-    return interval_ns - interval_ns / 8 + (int64_t)(noise % (uint64_t)(interval_ns / 4));
+    uint64_t noise = hash_number(self->seed, self->next_id) >> 16;
+    return self->interval_ns / 8 * 7 + (int64_t)(noise % (uint64_t)(self->interval_ns / 4));
 }
 
 bool sampler_request(sampler *self, int64_t now_ns, uint32_t *id)
@@ -47,7 +48,7 @@ bool sampler_request(sampler *self, int64_t now_ns, uint32_t *id)
     }
     self->burst_left -= self->burst_left > 0;
     int64_t burst_gap_ns = self->method == RS_SYNC_BEST ? BURST_GAP_NS : 0;
-    self->due_ns = now_ns + (self->burst_left > 0 ? burst_gap_ns : scatter(self->interval_ns, now_ns));
+    self->due_ns = now_ns + (self->burst_left > 0 ? burst_gap_ns : scattered_interval(self));
     *id = self->next_id++;
     self->sent_ns[*id % MAX_UNANSWERED] = now_ns;
     return true;

@@ -9,6 +9,7 @@
 
 typedef struct {
     rs_sync method;
+    uint64_t seed; /* scatters the intervals */
     int64_t interval_ns;
     int64_t due_ns;
     uint32_t burst_left; /* requests still to be sent at the quick pace of a sync */
@@ -21,7 +22,7 @@ typedef struct {
 uint32_t sampler_needed(rs_sync method);
 
 /* For a new connection: the first request is due at once, and older ones are forgotten. */
-void sampler_start(sampler *self, rs_sync method);
+void sampler_start(sampler *self, rs_sync method, uint64_t seed);
 
 /* Sends the next requests at the quick pace of a sync. */
 void sampler_burst(sampler *self);

@@ -3,15 +3,6 @@
 #include "client/core/replica.h"
 #include "shared/nanos.h"
 
-/* An attempt knocks twice a second. Giving it up sooner would undo a busy server's work. */
-#define ATTEMPT_NS (3 * RS_SECOND)
-
-/* After a connection has ended, so that a server that turns us away is not pestered. */
-#define PAUSE_NS (500 * RS_MILLISECOND)
-
-/* Once the handshake is done, the server is there, however slow the link. */
-#define GREETING_WITHIN_NS (5 * RS_SECOND)
-
 connection connection_make(rs_replica *replica, struct sockaddr_in server)
 {
     return (connection){.replica = replica, .server = server};

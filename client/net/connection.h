@@ -9,6 +9,15 @@
 
 #define CONNECTION_SOCKETS 2
 
+/* An attempt knocks twice a second. Giving it up sooner would undo a busy server's work. */
+#define ATTEMPT_NS (3 * RS_SECOND)
+
+/* After a connection has ended, so that a server that turns us away is not pestered. */
+#define PAUSE_NS (500 * RS_MILLISECOND)
+
+/* Once the handshake is done, the server is there, however slow the link. */
+#define GREETING_WITHIN_NS (5 * RS_SECOND)
+
 typedef struct {
     rs_replica *replica; /* not owned */
     struct sockaddr_in server;

@@ -1,15 +1,12 @@
 /* What client/net/connection.c and a window do, in virtual time. */
 #include "tests/sim/engine/sim.h"
 
+#include "client/net/connection.h"
 #include "shared/nanos.h"
 
 #include <stdlib.h>
 
-/* Those of client/net/connection.c. */
-#define ATTEMPT_NS         (1500 * RS_MILLISECOND)
-#define GREETING_WITHIN_NS (5 * RS_SECOND)
-#define OVERDUE_NS         (2 * RS_SECOND)
-
+#define OVERDUE_NS    (2 * RS_SECOND) /* as replica_overdue, at one sample a second */
 #define IDLE_FRAME_NS (100 * RS_MILLISECOND)
 
 screen *screen_add(sim *world, screen_config config)
@@ -175,11 +172,12 @@ static bool listen_to(screen *self, transport **which)
             self->redial_ns = now_ns + GREETING_WITHIN_NS;
         } else if (event.type == TRANSPORT_PACKET) {
             spoke = true;
+            self->redial_ns = 0;
             ended = take_packet(self, &event);
         }
         if (ended) {
             transport_hang_up(which, now_ns);
-            self->redial_ns = now_ns + ATTEMPT_NS / 3;
+            self->redial_ns = now_ns + PAUSE_NS;
         }
     }
     return spoke;
@@ -195,7 +193,6 @@ static void listen_to_both(screen *self)
         transport_hang_up(&self->live, now_ns);
         self->live = self->attempt;
         self->attempt = NULL;
-        self->redial_ns = now_ns + ATTEMPT_NS;
     }
 }
 

@@ -1,6 +1,7 @@
 #include "tests/sim/engine/transport.h"
 
 #include "shared/nanos.h"
+#include "shared/os/host.h"
 #include "tests/sim/engine/log.h"
 
 #include <stdlib.h>
@@ -12,13 +13,7 @@
 #define DATAGRAM_ROOM       1396
 #define PARCEL_HEAD         8
 
-/* Those of shared/os/host.c. */
-#define RESEND_TICK_NS  (20 * RS_MILLISECOND)
-#define HALF_OPEN_NS    (3 * RS_SECOND)
-#define PING_NS         (5 * RS_SECOND)
-#define TIMEOUT_MIN_NS  (5 * RS_SECOND)
-#define TIMEOUT_MAX_NS  (10 * RS_SECOND)
-#define MIN_VARIANCE_MS 5
+#define PING_NS (PING_MS * RS_MILLISECOND)
 
 static void enter(transport *self, transport_stage stage, int64_t now_ns)
 {
@@ -244,11 +239,13 @@ static void requeue_overdue(transport *self, int64_t now_ns)
         }
         self->failing_since_ns = min_i64(self->failing_since_ns, item->sent_ns);
         if (now_ns - self->failing_since_ns >=
-            (item->resends >= DOUBLINGS_TO_FAIL ? TIMEOUT_MIN_NS : TIMEOUT_MAX_NS)) {
+            (item->resends >= DOUBLINGS_TO_FAIL ? TIMEOUT_MIN_MS : TIMEOUT_MAX_MS) *
+                RS_MILLISECOND) {
             enter(self, TRANSPORT_CLOSED, now_ns);
         }
         item->resends++;
-        item->timeout_ns *= 2;
+        item->timeout_ns =
+            item->kind == PARCEL_CONNECT ? KNOCK_MS * RS_MILLISECOND : 2 * item->timeout_ns;
         TAILQ_REMOVE(&self->unacknowledged, item, next);
         TAILQ_INSERT_TAIL(&self->unsent, item, next);
     }
