@@ -62,9 +62,9 @@ static bool hold(const char *clients, double *messages_each)
     show("round trip, median", number(result, "rtt_p50_us") / 1000, "ms");
     met &= at_most("round trip, 99th percentile", number(result, "rtt_p99_us") / 1000, 5, "ms");
     met &= at_most("an ordinary client's worst error", worst_error_ms(watcher, &server), 0.5, "ms");
-    *messages_each =
-        (number(result, "rosters") + number(result, "rankings")) / number(result, "clients");
-    show("roster and ranking messages for each client", *messages_each, "");
+    *messages_each = (number(result, "rosters") + number(result, "rankings")) /
+                     (number(result, "client_ms") / 60000);
+    show("rosters and rankings, per client and minute", *messages_each, "");
     child_free(load);
     child_free(watcher);
     child_free(server.process);

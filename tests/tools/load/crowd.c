@@ -16,6 +16,7 @@ typedef struct {
     connection link;
     uint32_t dials_watched;
     uint64_t epoch; /* of its latest sync */
+    int64_t born_ns;
     bool joined;
     bool dropped;
 } member;
@@ -143,7 +144,8 @@ static bool add_member(crowd *self)
         rs_replica_create(&config, &replica) != RS_OK) {
         return false;
     }
-    self->members[self->started++].link = connection_make(replica, self->plan.server);
+    self->members[self->started++] =
+        (member){.link = connection_make(replica, self->plan.server), .born_ns = rs_now()};
     self->joining++;
     return true;
 }
@@ -169,6 +171,7 @@ static void disband(crowd *self)
         connection *link = &self->members[i].link;
         rs_replica_read(link->replica, now_ns, &reading);
         self->totals->synced += reading.status == RS_STATUS_SYNCED;
+        self->totals->client_ms += (now_ns - self->members[i].born_ns) / RS_MILLISECOND;
         connection_close(link);
         rs_replica_destroy(link->replica);
     }

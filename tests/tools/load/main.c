@@ -171,7 +171,8 @@ static void print_result(const load_options *options, const tally *totals)
     }
     json_print(json_event(
         "totals", rs_now(),
-        json_pack("{sI sI sI sI sI sI sI}", "refused", atomic_load(&totals->refused), "resynced",
+        json_pack("{sI sI sI sI sI sI sI sI}", "client_ms", atomic_load(&totals->client_ms),
+                  "refused", atomic_load(&totals->refused), "resynced",
                   atomic_load(&totals->resynced), "last_sync_us", json_us(totals->last_sync_ns),
                   "forewarned", atomic_load(&totals->forewarned), "last_plan_us",
                   json_us(totals->last_plan_ns), "rosters", atomic_load(&totals->rosters),

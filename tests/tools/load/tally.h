@@ -20,6 +20,7 @@ typedef struct {
     atomic_llong last_sync_ns; /* of those that are counted here or in `joined` */
     atomic_llong forewarned;   /* plans that came before their command took effect */
     atomic_llong last_plan_ns;
+    atomic_llong client_ms; /* how long all the clients have lived, together */
     atomic_llong rosters;
     atomic_llong rankings;
     atomic_uint round_trips[RTT_BUCKETS];
