@@ -7,9 +7,9 @@
 #include <string.h>
 
 /* Each change would otherwise go to each screen. With a gap that grows with the room, rosters
- * never pass a thousand packets a second. */
+ * never pass 250 packets a second. */
 #define ROSTER_GAP_NS            (100 * RS_MILLISECOND)
-#define ROSTER_GAP_PER_SCREEN_NS RS_MILLISECOND
+#define ROSTER_GAP_PER_SCREEN_NS (4 * RS_MILLISECOND)
 
 /* A client that reconnects ends its old connection just before its new one joins. */
 #define REJOIN_WITHIN_NS (2 * RS_SECOND)
