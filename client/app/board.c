@@ -1,5 +1,6 @@
 #include "client/app/board.h"
 
+#include "shared/cli/command_name.h"
 #include "shared/cli/text.h"
 
 #include <string.h>
@@ -25,13 +26,14 @@ void board_hear(board *self, const rs_event *event)
         copy_players(&self->roster, event);
         break;
     case RS_EVENT_RESULT:
+        self->ranked_run = event->run;
         self->ranked_round = event->round;
         copy_players(&self->ranking, event);
         break;
     case RS_EVENT_COMMAND:
         if (event->result != RS_OK) {
-            board_notify(self, event->local_ns, "Refused (%s): %s",
-                         board_command_name(event->command), board_reason(event));
+            board_notify(self, event->local_ns, "Refused (%s): %s", command_name(event->command),
+                         board_reason(event));
         }
         break;
     default:
@@ -49,7 +51,8 @@ void board_follow(board *self, const rs_reading *reading)
     }
     bool was_reset = self->run != 0 && reading->run != self->run;
     bool next_race = (reading->buzzer || reading->pressed) && reading->round > self->ranked_round;
-    if (was_reset || next_race) {
+    /* After an outage, a new run's ranking can be heard before the reading shows that run. */
+    if (self->ranked_run == reading->run ? next_race : was_reset) {
         self->ranking.count = 0;
     }
     self->run = reading->run;
@@ -75,16 +78,4 @@ int64_t board_deadline(const board *self, const rs_reading *reading)
 const char *board_reason(const rs_event *event)
 {
     return event->text[0] ? event->text : rs_strerror(event->result);
-}
-
-const char *board_command_name(rs_command_type type)
-{
-    static const char *const NAMES[] = {
-        [RS_COMMAND_START] = "start",     [RS_COMMAND_PAUSE] = "pause",
-        [RS_COMMAND_RESUME] = "resume",   [RS_COMMAND_ADD] = "add",
-        [RS_COMMAND_NEXT] = "next",       [RS_COMMAND_RESET] = "reset",
-        [RS_COMMAND_MESSAGE] = "message", [RS_COMMAND_READY] = "ready",
-        [RS_COMMAND_UNREADY] = "unready", [RS_COMMAND_BUZZ] = "buzz",
-    };
-    return type >= RS_COMMAND_START && type <= RS_COMMAND_BUZZ ? NAMES[type] : "command";
 }

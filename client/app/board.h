@@ -23,6 +23,7 @@ typedef struct {
     uint32_t ready_total;
     player_list roster;
 
+    uint64_t ranked_run;
     uint32_t ranked_round;
     player_list ranking;
 
@@ -44,7 +45,5 @@ int64_t board_deadline(const board *self, const rs_reading *reading);
 
 /* The event's own words, or else the phrase for its result. */
 const char *board_reason(const rs_event *event);
-
-const char *board_command_name(rs_command_type type);
 
 #endif

@@ -4,6 +4,7 @@
 #include "client/app/cues.h"
 #include "client/app/input.h"
 #include "client/app/view.h"
+#include "shared/cli/command_name.h"
 #include "shared/cli/json_event.h"
 
 #include <stdlib.h>
@@ -78,7 +79,7 @@ static json_t *roster_event(const rs_event *event)
 static json_t *command_event(int64_t local_ns, rs_command_type type, const char *reason)
 {
     return json_event("command", local_ns,
-                      json_pack("{ss sb ss*}", "command", board_command_name(type), "accepted",
+                      json_pack("{ss sb ss*}", "command", command_name(type), "accepted",
                                 reason == NULL, "reason", reason));
 }
 

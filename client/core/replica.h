@@ -27,6 +27,7 @@ typedef struct {
     bool told_ready;
     bool told_press;
     bool told_command;
+    bool told_page;
 } session;
 
 /* What is known of the server that spoke last. A new epoch starts it afresh. */

@@ -155,6 +155,7 @@ static void take_notice(rs_replica *self, const notice *next)
 static void report_list(rs_replica *self, rs_event_type type, const player_list *list)
 {
     rs_event event = {.type = type,
+                      .run = list->run,
                       .round = list->round,
                       .screens = list->screens,
                       .player_total = list->player_total,
@@ -195,8 +196,11 @@ static bool take_message(rs_replica *self, const message *in, int64_t arrived_ns
         take_notice(self, &in->notice);
         return true;
     case MSG_ROSTER:
+        report_list(self, RS_EVENT_ROSTER, &in->list);
+        return true;
     case MSG_LIST:
-        report_list(self, in->type == MSG_ROSTER ? RS_EVENT_ROSTER : RS_EVENT_LIST, &in->list);
+        self->asked.wants_page &= !self->session.told_page;
+        report_list(self, RS_EVENT_LIST, &in->list);
         return true;
     case MSG_RANKING:
         take_ranking(self, &in->list);

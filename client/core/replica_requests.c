@@ -67,6 +67,7 @@ static rs_result ask_page(rs_replica *self, int64_t cursor)
 {
     REQUIRE(cursor >= 0 && cursor <= UINT32_MAX, RS_ERR_RANGE);
     self->asked.wants_page = true;
+    self->session.told_page = false;
     self->asked.page = (uint32_t)cursor;
     return RS_OK;
 }
@@ -110,11 +111,12 @@ static message_type next_type(const rs_replica *self)
     if (asked->commands.count > 0 && !link->told_command) {
         return MSG_COMMAND;
     }
-    /* A match must not start on the word of a screen that cannot show it yet. */
-    if (asked->ready != link->told_ready && self->known.has_clock) {
+    /* A match must not start on the word of a screen that cannot show it yet, or that has
+     * yet to hear of a reset. */
+    if (asked->ready != link->told_ready && self->known.has_clock && self->known.has_plan) {
         return MSG_READY;
     }
-    return asked->wants_page ? MSG_LIST_REQUEST : 0;
+    return asked->wants_page && !link->told_page ? MSG_LIST_REQUEST : 0;
 }
 
 int64_t requests_deadline(const rs_replica *self)
@@ -152,7 +154,7 @@ bool requests_next(rs_replica *self, message *out)
         out->ready = self->session.told_ready = self->asked.ready;
     } else {
         out->cursor = self->asked.page;
-        self->asked.wants_page = false;
+        self->session.told_page = true;
     }
     self->asked.quiet_until_ns =
         self->now_ns + (out->type == MSG_LIST_REQUEST ? PAGE_GAP_NS : REQUEST_GAP_NS);

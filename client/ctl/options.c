@@ -40,7 +40,7 @@ static const char HELP[] =
 static rs_command_type name_command(const char *word)
 {
     rs_command_type type = strcasecmp(word, "status") == 0 ? RS_COMMAND_LIST : command_named(word);
-    if (!type) {
+    if (!type || (type > RS_COMMAND_MESSAGE && type != RS_COMMAND_LIST)) {
         args_fail("unknown command '%s'; the commands are " COMMANDS, word);
     }
     return type;

@@ -174,8 +174,10 @@ const ballot *room_ranking(const room *place, int64_t now_ns)
 static int64_t publish_ranking(rs_authority *self, room *place, ballot *box)
 {
     if (ballot_publish(box, self->now_ns)) {
-        rs_event event = {
-            .type = RS_EVENT_RESULT, .round = box->ranking.round, .count = box->ranking.count};
+        rs_event event = {.type = RS_EVENT_RESULT,
+                          .run = box->ranking.run,
+                          .round = box->ranking.round,
+                          .count = box->ranking.count};
         memcpy(event.players, box->ranking.players, event.count * sizeof event.players[0]);
         authority_emit(self, place, &event);
         outbox_broadcast(self, place, OWE_RANKING);

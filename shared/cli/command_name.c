@@ -3,19 +3,21 @@
 #include <strings.h>
 
 static const char *const NAMES[] = {
-    [RS_COMMAND_START] = "start",     [RS_COMMAND_PAUSE] = "pause", [RS_COMMAND_RESUME] = "resume",
-    [RS_COMMAND_ADD] = "add",         [RS_COMMAND_NEXT] = "next",   [RS_COMMAND_RESET] = "reset",
-    [RS_COMMAND_MESSAGE] = "message",
+    [RS_COMMAND_START] = "start",     [RS_COMMAND_PAUSE] = "pause",
+    [RS_COMMAND_RESUME] = "resume",   [RS_COMMAND_ADD] = "add",
+    [RS_COMMAND_NEXT] = "next",       [RS_COMMAND_RESET] = "reset",
+    [RS_COMMAND_MESSAGE] = "message", [RS_COMMAND_READY] = "ready",
+    [RS_COMMAND_UNREADY] = "unready", [RS_COMMAND_BUZZ] = "buzz",
 };
 
 const char *command_name(rs_command_type type)
 {
-    return type >= RS_COMMAND_START && type <= RS_COMMAND_MESSAGE ? NAMES[type] : "unknown";
+    return type >= RS_COMMAND_START && type <= RS_COMMAND_BUZZ ? NAMES[type] : "unknown";
 }
 
 rs_command_type command_named(const char *name)
 {
-    for (rs_command_type type = RS_COMMAND_START; type <= RS_COMMAND_MESSAGE; type++) {
+    for (rs_command_type type = RS_COMMAND_START; type <= RS_COMMAND_BUZZ; type++) {
         if (strcasecmp(name, NAMES[type]) == 0) {
             return type;
         }

@@ -1,4 +1,4 @@
-/* The operator's commands, as they are typed and logged. */
+/* The commands, as they are typed and logged. */
 #ifndef SHARED_CLI_COMMAND_NAME_H
 #define SHARED_CLI_COMMAND_NAME_H
 

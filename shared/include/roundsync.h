@@ -221,7 +221,8 @@ typedef enum rs_command_type {
     RS_COMMAND_PAUSE = 2,
     RS_COMMAND_RESUME = 3,
     RS_COMMAND_ADD = 4,  /* `value` nanoseconds; negative takes time off */
-    RS_COMMAND_NEXT = 5, /* end this phase; if `value` is a reading's step + 1, only that phase */
+    RS_COMMAND_NEXT = 5, /* end this phase; a `value` above 0 is a reading's step + 1, and then no
+                            other phase is ended */
     RS_COMMAND_RESET = 6,
     RS_COMMAND_MESSAGE = 7, /* show `text` on every screen; "" clears it */
 
@@ -251,9 +252,9 @@ typedef void rs_sign_fn(void *key, const uint8_t *bytes, size_t length,
 typedef enum rs_event_type {
     /* From both sides */
     RS_EVENT_PHASE = 1, /* name (also "waiting", "finished"), round, server_ns (when it began) */
-    RS_EVENT_RESULT,    /* round, players: the ranking. Later presses only ever add to its end. */
-    RS_EVENT_COMMAND,   /* an operator's command was accepted or not: command, value, result, and
-                           text (the reason, or the message); from an authority also name */
+    RS_EVENT_RESULT, /* run, round, players: the ranking. Later presses only ever add to its end. */
+    RS_EVENT_COMMAND, /* an operator's command was accepted or not: command, value, result, and
+                         text (the reason, or the message); from an authority also name */
 
     /* From a client or a replica */
     RS_EVENT_SAMPLE,  /* sample */
@@ -262,8 +263,8 @@ typedef enum rs_event_type {
     RS_EVENT_MESSAGE, /* text; empty when it is cleared */
     RS_EVENT_ROSTER,  /* screens, player_total, ready_total, players (those not ready first) */
     RS_EVENT_LIST,    /* screens, players, cursor (0 after the last page) */
-    RS_EVENT_DROPPED, /* the connection has ended, and another may be tried: result, text */
-    RS_EVENT_REFUSED, /* the connection has ended, and another would too: result, text */
+    RS_EVENT_DROPPED, /* sent away, or sent nonsense; a new connection may work: result, text */
+    RS_EVENT_REFUSED, /* sent away for good: result, text */
 
     /* From an authority */
     RS_EVENT_JOINED,   /* peer, name, screens */
@@ -301,6 +302,7 @@ typedef struct rs_event {
     rs_result result;
     rs_command_type command;
     int64_t value;
+    uint64_t run;
     uint32_t peer;
     uint32_t round;
     uint32_t screens;

@@ -39,6 +39,7 @@ static board board_with_ranking(void)
     board known = EMPTY;
     board_follow(&known, &RUNNING);
     board_hear(&known, &(rs_event){.type = RS_EVENT_RESULT,
+                                   .run = 1,
                                    .round = 2,
                                    .count = 4,
                                    .players = {{.name = "lan", .server_ns = MS(100)},
@@ -177,6 +178,18 @@ Test(view, a_ranking_stays_until_the_next_buzzer_or_a_reset)
     cr_expect(ranking_outlasts(3, false, 1));
     cr_expect_not(ranking_outlasts(3, true, 1));
     cr_expect_not(ranking_outlasts(1, false, 2));
+}
+
+Test(view, a_new_runs_ranking_outlasts_the_news_of_that_run)
+{
+    board known = EMPTY;
+    rs_reading reading = RUNNING;
+    board_follow(&known, &reading);
+    board_hear(&known, &(rs_event){.type = RS_EVENT_RESULT, .run = 2, .round = 2, .count = 1});
+    board_follow(&known, &reading);
+    reading.run = 2;
+    board_follow(&known, &reading);
+    cr_expect_eq(known.ranking.count, 1);
 }
 
 Test(view, a_refusal_is_shown_for_a_while)
