@@ -1,12 +1,12 @@
 #include "client/app/controls.h"
 
 #include "client/app/board.h"
+#include "shared/cli/command_name.h"
 #include "shared/cli/duration.h"
 #include "shared/cli/text.h"
 
 #include <ctype.h>
 #include <string.h>
-#include <strings.h>
 
 #define BIG_STEP_NS   RS_MINUTE
 #define SMALL_STEP_NS (10 * RS_SECOND)
@@ -98,7 +98,8 @@ static rs_command press_as_operator(controls *self, int key, const rs_reading *r
     case ',':
         return (rs_command){.type = RS_COMMAND_ADD, .value = -SMALL_STEP_NS};
     case 'n':
-        return (rs_command){.type = RS_COMMAND_NEXT};
+        /* Only the phase on the screen: should it run out first, the following one is spared. */
+        return (rs_command){.type = RS_COMMAND_NEXT, .value = reading->step + 1};
     case 't':
         self->dialog = DIALOG_MESSAGE;
         self->draft[0] = '\0';
@@ -171,8 +172,7 @@ static bool parse_argument(rs_command *command, const char *argument, problem *w
         return true;
     }
     if (command->type != RS_COMMAND_ADD) {
-        return !*argument ||
-               problem_set(why, "%s takes no argument", board_command_name(command->type));
+        return !*argument || problem_set(why, "%s takes no argument", command_name(command->type));
     }
     bool negative = *argument == '-';
     const char *cause = duration_parse(argument + (negative || *argument == '+'), &command->value);
@@ -187,12 +187,10 @@ bool controls_parse_line(char *line, int64_t read_ns, rs_command *command, probl
     }
     char *argument = line + strspn(line, " \t");
     const char *word = strsep(&argument, " \t");
-    *command = NOTHING;
-    for (rs_command_type type = RS_COMMAND_START; type <= RS_COMMAND_BUZZ; type++) {
-        if (strcasecmp(word, board_command_name(type)) == 0) {
-            *command = (rs_command){.type = type, .value = type == RS_COMMAND_BUZZ ? read_ns : 0};
-            return parse_argument(command, argument ? argument + strspn(argument, " \t") : "", why);
-        }
+    rs_command_type type = command_named(word);
+    *command = (rs_command){.type = type, .value = type == RS_COMMAND_BUZZ ? read_ns : 0};
+    if (!type) {
+        return !*word || problem_set(why, "unknown command '%s'", word);
     }
-    return !*word || problem_set(why, "unknown command '%s'", word);
+    return parse_argument(command, argument ? argument + strspn(argument, " \t") : "", why);
 }

@@ -118,8 +118,10 @@ static rs_result apply(anchor *point, course_context context, rs_command_type ty
     case RS_COMMAND_ADD:
         return add(point, value);
     case RS_COMMAND_NEXT:
-        return state == RS_STATE_WAITING ? start(point, context.match, state)
-                                         : next(point, context.match, value);
+        if (state == RS_STATE_WAITING) {
+            return value == 0 ? start(point, context.match, state) : RS_ERR_NOT_STARTED;
+        }
+        return next(point, context.match, value);
     default:
         return RS_ERR_RANGE;
     }
