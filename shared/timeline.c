@@ -47,8 +47,8 @@ anchor timeline_at(const schedule *match, const plan *course, int64_t server_ns)
     anchor now = *anchor_in_force(course, server_ns);
     if (now.motion == MOTION_RUNNING && server_ns > now.at_ns) {
         now.remaining_ns -= server_ns - now.at_ns;
+        now.at_ns = server_ns;
     }
-    now.at_ns = max_i64(server_ns, now.at_ns);
 
     /* Phases are half-open: the instant of zero belongs to the next one. */
     while (now.remaining_ns <= 0 && end_of(match, now.step) == RS_END_ADVANCE) {
@@ -58,6 +58,7 @@ anchor timeline_at(const schedule *match, const plan *course, int64_t server_ns)
     if (end_of(match, now.step) == RS_END_HOLD) {
         now.remaining_ns = max_i64(now.remaining_ns, 0);
     }
+    now.at_ns = max_i64(server_ns, now.at_ns);
     return now;
 }
 

@@ -152,6 +152,15 @@ Test(timeline, next_with_a_step_ends_only_the_phase_that_was_meant)
     expect_shown(&f, SECONDS(67), "round", "1:00", RS_STATE_RUNNING);
 }
 
+Test(timeline, a_phase_that_is_entered_while_paused_keeps_its_beginning)
+{
+    fixture f = usual(RS_END_ADVANCE, (rs_match){0});
+    cr_assert_eq(steer(&f, SECONDS(10), RS_COMMAND_PAUSE, 0), RS_OK);
+    cr_assert_eq(steer(&f, SECONDS(11), RS_COMMAND_ADD, -RS_HOUR), RS_OK);
+    expect_shown(&f, RS_HOUR, "break", "0:10", RS_STATE_PAUSED);
+    cr_expect_eq(read_at(&f, RS_HOUR).began_ns, SECONDS(11));
+}
+
 Test(timeline, a_flood_of_commands_loses_none_and_rewrites_no_past)
 {
     fixture f = usual(RS_END_ADVANCE, (rs_match){0});
