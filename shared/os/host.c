@@ -67,6 +67,7 @@ int host_socket(const host *self)
 bool host_dial(host *self, struct sockaddr_in server)
 {
     ENetAddress address = {.host = server.sin_addr.s_addr, .port = ntohs(server.sin_port)};
+    self->dials = true;
     self->unflushed = enet_host_connect(self->enet, &address, RS_CHANNEL_COUNT, 0);
     return self->unflushed != NULL;
 }
@@ -119,7 +120,7 @@ void host_service(host *self)
 {
     /* Before it reads, ENet looks for resends. Unless one may be due, it is shown no peers until
      * the intercept has the datagram. */
-    self->resent = self->slot_count == 1 || rs_now() >= host_deadline(self);
+    self->resent = self->dials || rs_now() >= host_deadline(self);
     self->enet->peerCount = self->resent ? self->slot_count : 0;
     /* It returns -1 for an oversized datagram or a failed send, and works again the next time. */
     enet_host_service(self->enet, &self->event, 0);
@@ -166,6 +167,7 @@ static bool translate(host *self, ENetEvent from, host_event *event)
         return true;
     }
     if (from.type == ENET_EVENT_TYPE_DISCONNECT) {
+        self->resent = false; /* ENet stops looking at the first timeout, so it is still due */
         own->open = false;
         event->type = HOST_CLOSED;
         return was_open;
@@ -252,7 +254,7 @@ void host_flush(host *self)
         self->due_ns = min_i64(self->due_ns, rs_now() + RESEND_TICK_NS);
         self->has_newcomer = false;
     }
-    if (self->resent || self->slot_count == 1) {
+    if (self->resent || self->dials) {
         self->due_ns = sweep(self, rs_now());
         self->sent_ns = 0;
         self->resent = false;

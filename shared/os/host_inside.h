@@ -34,6 +34,7 @@ struct host {
     uint32_t next_evicted;
     uint32_t unacknowledged; /* of all its slots */
     uint32_t slot_count;
+    bool dials;
     bool has_newcomer;   /* in a slot of ENet's choosing, with a handshake queued */
     bool resent;         /* the latest service call looked for resends */
     ENetPeer *unflushed; /* the one peer that has something queued */

@@ -75,6 +75,7 @@ int ENET_CALLBACK intercept_datagram(ENetHost *enet, ENetEvent *event)
     enet->peerCount = self->slot_count; /* see host_service */
     guard_report report;
     const char *fault = guard_inspect(enet->receivedData, enet->receivedDataLength, &report);
+    report.connects &= !self->dials; /* a client must not take a caller for its server */
     bool from_peer = report.peer < enet->peerCount &&
                      enet->peers[report.peer].state != ENET_PEER_STATE_DISCONNECTED &&
                      same_address(enet->peers[report.peer].address, enet->receivedAddress);
