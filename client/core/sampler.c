@@ -61,6 +61,8 @@ bool sampler_reply(sampler *self, const msg_time *reply, int64_t arrived_ns, exc
     }
     self->oldest_id++;
     self->interval_ns = max_i64(reply->interval_ns, SAMPLE_INTERVAL_NS);
+    /* A crowd may have left since the next request was planned. */
+    self->due_ns = min_i64(self->due_ns, arrived_ns + self->interval_ns + self->interval_ns / 8);
     *out = (exchange){.t1 = self->sent_ns[reply->id % MAX_UNANSWERED],
                       .t2 = reply->received_ns,
                       .t3 = reply->sent_ns,
