@@ -2,19 +2,7 @@
 #include "client/app/json_output.h"
 #include "client/app/terminal.h"
 #include "client/app/window/window.h"
-
-#include <fcntl.h>
-#include <unistd.h>
-
-/* A closed standard stream's number would go to the next file or socket that is opened. */
-static void fill_closed_streams(void)
-{
-    int descriptor = 0;
-    do {
-        descriptor = open("/dev/null", O_RDONLY);
-    } while (descriptor >= 0 && descriptor <= STDERR_FILENO);
-    close(descriptor);
-}
+#include "shared/cli/file.h"
 
 static void run_output(session *link)
 {
@@ -37,7 +25,7 @@ static void run_output(session *link)
 int main(int argc, char **argv)
 {
     (void)argc;
-    fill_closed_streams();
+    file_fill_closed_streams();
     options chosen = options_parse(argv);
     session link;
     if (session_open(&link, &chosen)) {

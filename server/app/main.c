@@ -2,13 +2,17 @@
 #include "server/app/loop.h"
 #include "server/app/matches.h"
 #include "server/app/narrate.h"
+#include "server/app/time_of_day.h"
 #include "shared/cli/args.h"
+#include "shared/cli/duration.h"
+#include "shared/cli/file.h"
 #include "shared/cli/json_event.h"
 #include "shared/cli/key.h"
 #include "shared/cli/signals.h"
 #include "shared/os/clock.h"
 
 #include <errno.h>
+#include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -47,12 +51,35 @@ static bool create_authority(program *self)
     return result == RS_OK || problem_set(&self->why, "cannot start: %s", rs_strerror(result));
 }
 
+/* The saved start stands, since an operator may have moved it. An edited file must not seem to. */
+static void tell_of_moved_starts(const program *self)
+{
+    for (size_t i = 0; i < self->rooms.count; i++) {
+        const match_file *file = self->rooms.files[i];
+        rs_reading now = {.size = sizeof now};
+        rs_authority_read(self->parts.authority, file->match.room, rs_now(), &now);
+        if (now.step >= 0) {
+            continue;
+        }
+        int64_t by_file_ns =
+            time_of_day_start(&file->match, file->start_of_day_ns, clock_read(CLOCK_REALTIME));
+        int64_t apart_ns = llround((double)(by_file_ns - now.remaining_ns) / 1e9) * RS_SECOND;
+        if (apart_ns != 0) {
+            journal_warn(
+                self->parts.log,
+                "[%s] starts as saved, not at the file's time; to move it: roundsync-ctl add %s",
+                now.room, duration_format(apart_ns).text);
+        }
+    }
+}
+
 static void tell_of_restore(const program *self)
 {
     bool paused = self->finding == STORE_RESTORED_PAUSED;
     journal_write(self->parts.log,
                   json_event("restored", rs_now(), json_pack("{sb}", "paused", paused)),
                   "carrying on from %s", self->options.state);
+    tell_of_moved_starts(self);
     if (paused) {
         journal_warn(self->parts.log,
                      "the machine has restarted and its wall clock is implausible, so the match is "
@@ -144,6 +171,7 @@ static int run(program *self)
 int main(int argc, char **argv)
 {
     (void)argc;
+    file_fill_closed_streams();
     program self = {.options = server_options_parse(argv)};
     int status = run(&self);
     listener_close(&self.parts.port);

@@ -77,7 +77,9 @@ static bool publish_draft(int descriptor, const char *draft, const char *path, c
     bool published = sync_and_close(descriptor, file_write_all(descriptor, bytes, length)) &&
                      publish(draft, path) == 0;
     int cause = errno;
-    unlink(draft);
+    if (!published || publish == link) {
+        unlink(draft);
+    }
     errno = cause;
     return published && sync_folder_of(path);
 }
@@ -95,4 +97,13 @@ bool file_create(const char *path, const void *bytes, size_t length)
     char draft[PATH_MAX];
     return name_beside(draft, path, ".XXXXXX") &&
            publish_draft(mkostemp(draft, O_CLOEXEC), draft, path, bytes, length, link);
+}
+
+void file_fill_closed_streams(void)
+{
+    int descriptor = 0;
+    do {
+        descriptor = open("/dev/null", O_RDONLY);
+    } while (descriptor >= 0 && descriptor <= STDERR_FILENO);
+    close(descriptor);
 }

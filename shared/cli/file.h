@@ -17,4 +17,7 @@ bool file_create(const char *path, const void *bytes, size_t length);
 
 bool file_write_all(int descriptor, const void *bytes, size_t length);
 
+/* A closed standard stream's number would go to the next file or socket that is opened. */
+void file_fill_closed_streams(void);
+
 #endif
