@@ -130,9 +130,13 @@ Test(operator, players_ready_up_and_are_ranked_by_when_they_pressed)
     process_event_with(far, "tick", "phase", "question");
     process_event_with(near, "tick", "phase", "question");
 
+    /* The earlier press is held up on its way until the later one has been made. */
+    child_signal(relay.process, SIGSTOP);
     child_write(far, "buzz\n");
-    process_sleep(MS(60));
+    process_sleep(MS(200));
     child_write(near, "buzz\nbuzz\n");
+    process_sleep(MS(20));
+    child_signal(relay.process, SIGCONT);
     json_t *ranking = NULL;
     while (json_array_size(ranking) < 2) {
         ranking = json_object_get(process_event(projector, "result"), "ranking");

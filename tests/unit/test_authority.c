@@ -233,3 +233,30 @@ Test(authority, the_list_of_screens_comes_in_pages)
     cr_expect_str_eq(page->players[page->count - 1].name, "screen 0034");
     close_desk(d);
 }
+
+static bool in_time(const desk *self, int64_t stamp_ns, int64_t arrived_ns)
+{
+    rs_verdict verdict = {.size = sizeof verdict};
+    cr_assert_eq(rs_authority_judge(self->server, 0, "play", stamp_ns, arrived_ns, &verdict),
+                 RS_OK);
+    return verdict.in_time;
+}
+
+Test(authority, an_input_is_judged_by_its_stamp_as_far_as_the_delay_allows)
+{
+    desk *d = open_desk((rs_authority_config){0});
+    rs_phase phases[] = {{"play", .length_ns = SECONDS(5)}, {"scores", .length_ns = SECONDS(5)}};
+    rs_match match = {sizeof match, "game", .phases = phases, .phase_count = 2,
+                      .phase_size = sizeof(rs_phase)};
+    cr_assert_eq(rs_authority_add_room(d->server, &match), RS_OK);
+    join(d, 0, (msg_hello){.room = "game"});
+    say(d, 0, (message){MSG_TIME_REQUEST, .time.id = 1});
+    wait_for(d, MS(100));
+    say(d, 0, (message){MSG_ECHO, .time.id = 1});
+
+    cr_expect(in_time(d, SECONDS(5) - 1, MS(5249)));
+    cr_expect_not(in_time(d, SECONDS(5), MS(5050)), "zero belongs to the next phase");
+    cr_expect_not(in_time(d, SECONDS(1), MS(5250)), "two round trips and 50 ms have passed");
+    cr_expect_not(in_time(d, SECONDS(11), SECONDS(9)), "a stamp cannot be after its arrival");
+    close_desk(d);
+}
