@@ -210,7 +210,7 @@ check() {
     mkdir "$work/$*" && cd "$work/$*" || exit 1
     (
         set -eEx
-        trap 'jobs -p | xargs -r kill 2>/dev/null || true; wait' EXIT
+        trap 'kill $(jobs -p) 2>/dev/null || true; wait' EXIT
         "$@"
     ) >log 2>&1
     # shellcheck disable=SC2181 # under an `if` or before a `||`, set -e is ignored
