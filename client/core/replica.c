@@ -10,8 +10,8 @@
 #define MAX_EVENTS 256
 
 /* At one sample a second: overdue after 2 s of silence, and in holdover after 3 s. */
-#define OVERDUE_NS  RS_SECOND
-#define HOLDOVER_NS RS_SECOND
+#define REPLY_WITHIN_NS (875 * RS_MILLISECOND)
+#define HOLDOVER_NS     RS_SECOND
 
 rs_result rs_replica_create(const rs_client_config *config, rs_replica **replica)
 {
@@ -68,9 +68,16 @@ rs_result replica_set_time(rs_replica *self, int64_t now_ns)
     return RS_OK;
 }
 
+static int64_t reply_deadline(const rs_replica *self)
+{
+    return self->heard_ns + sampler_longest_gap(&self->session.sampler) + REPLY_WITHIN_NS;
+}
+
+/* A client that was held up, and so asked late, must still give the server time to answer. */
 int64_t replica_overdue(const rs_replica *self)
 {
-    return self->heard_ns + self->session.sampler.interval_ns + OVERDUE_NS;
+    return max_i64(reply_deadline(self),
+                   sampler_waiting_since(&self->session.sampler) + REPLY_WITHIN_NS);
 }
 
 static bool shows_known_server(const rs_replica *self)
@@ -83,7 +90,7 @@ static rs_status status_at(const rs_replica *self, int64_t local_ns)
     if (self->refused) {
         return RS_STATUS_REFUSED;
     }
-    bool in_touch = self->session.open && local_ns < replica_overdue(self) + HOLDOVER_NS;
+    bool in_touch = self->session.open && local_ns < reply_deadline(self) + HOLDOVER_NS;
     if (!self->shown.clock.started) {
         return in_touch ? RS_STATUS_SYNCING : RS_STATUS_CONNECTING;
     }
@@ -93,7 +100,7 @@ static rs_status status_at(const rs_replica *self, int64_t local_ns)
 /* When the status will change if the server says no more. */
 static int64_t status_deadline(const rs_replica *self, int64_t local_ns)
 {
-    int64_t holdover_ns = replica_overdue(self) + HOLDOVER_NS;
+    int64_t holdover_ns = reply_deadline(self) + HOLDOVER_NS;
     return self->session.open && local_ns < holdover_ns ? holdover_ns : RS_NEVER;
 }
 

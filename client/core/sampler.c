@@ -33,6 +33,16 @@ int64_t sampler_deadline(const sampler *self)
     return unanswered < (in_turn ? 1 : MAX_UNANSWERED) ? self->due_ns : RS_NEVER;
 }
 
+int64_t sampler_longest_gap(const sampler *self)
+{
+    return self->interval_ns + self->interval_ns / 8;
+}
+
+int64_t sampler_waiting_since(const sampler *self)
+{
+    return self->oldest_id == self->next_id ? 0 : self->sent_ns[self->oldest_id % MAX_UNANSWERED];
+}
+
 /* Within an eighth either way. Clients that joined together so drift apart instead of coming at the
  * server in waves, and none falls in step with something periodic on its link. */
 static int64_t scattered_interval(const sampler *self)
@@ -62,7 +72,7 @@ bool sampler_reply(sampler *self, const msg_time *reply, int64_t arrived_ns, exc
     self->oldest_id++;
     self->interval_ns = max_i64(reply->interval_ns, SAMPLE_INTERVAL_NS);
     /* A crowd may have left since the next request was planned. */
-    self->due_ns = min_i64(self->due_ns, arrived_ns + self->interval_ns + self->interval_ns / 8);
+    self->due_ns = min_i64(self->due_ns, arrived_ns + sampler_longest_gap(self));
     *out = (exchange){.t1 = self->sent_ns[reply->id % MAX_UNANSWERED],
                       .t2 = reply->received_ns,
                       .t3 = reply->sent_ns,

@@ -29,6 +29,12 @@ void sampler_burst(sampler *self);
 
 int64_t sampler_deadline(const sampler *self);
 
+/* The most that may pass between two requests. */
+int64_t sampler_longest_gap(const sampler *self);
+
+/* When the oldest unanswered request left, or 0 if there is none. */
+int64_t sampler_waiting_since(const sampler *self);
+
 /* True, with the request's id, if one is to leave at `now_ns`. */
 bool sampler_request(sampler *self, int64_t now_ns, uint32_t *id);
 

@@ -1,4 +1,6 @@
 /* A replica that gets to answer after every single packet, as if each came in its own datagram. */
+#include "client/core/replica.h"
+#include "shared/nanos.h"
 #include "tests/support/test.h"
 
 TestSuite(replica, .timeout = TEST_TIMEOUT);
@@ -7,6 +9,7 @@ typedef struct {
     rs_authority *server;
     rs_replica *client;
     int64_t now_ns;
+    int64_t interval_ns; /* if set, time replies ask for this, as a busy server's do */
     bool cut;
 } pair;
 
@@ -20,6 +23,19 @@ static void client_speaks(pair *self)
     }
 }
 
+static void client_hears(const pair *self, rs_packet packet)
+{
+    message heard;
+    uint8_t buffer[RS_MAX_PACKET];
+    char reason[RS_TEXT_SIZE];
+    cr_assert_eq(message_decode(&heard, packet.bytes, packet.length, reason), RS_OK);
+    if (self->interval_ns && heard.type == MSG_TIME_REPLY) {
+        heard.time.interval_ns = self->interval_ns;
+        cr_assert(message_encode(&heard, buffer, &packet));
+    }
+    rs_replica_receive(self->client, packet.bytes, packet.length, self->now_ns);
+}
+
 static void run_for(pair *self, int64_t span_ns)
 {
     rs_packet out = {.size = sizeof out};
@@ -27,7 +43,7 @@ static void run_for(pair *self, int64_t span_ns)
         client_speaks(self);
         while (rs_authority_next_packet(self->server, self->now_ns, &out) == RS_OK) {
             if (!self->cut) {
-                rs_replica_receive(self->client, out.bytes, out.length, self->now_ns);
+                client_hears(self, out);
                 client_speaks(self);
             }
         }
@@ -103,5 +119,33 @@ Test(replica, a_lost_request_for_a_page_is_made_again_once)
         pages += event.type == RS_EVENT_LIST;
     }
     cr_expect_eq(pages, 1);
+    destroy(&both);
+}
+
+Test(replica, a_longer_interval_leaves_the_server_as_long_to_answer)
+{
+    pair both = connected_pair();
+    both.interval_ns = SECONDS(8);
+    int64_t least_ns = RS_NEVER;
+    while (both.now_ns < 3 * RS_MINUTE) {
+        run_for(&both, MS(10));
+        least_ns = min_i64(least_ns, replica_overdue(both.client) - both.now_ns);
+    }
+    cr_expect_geq(least_ns, MS(800));
+    destroy(&both);
+}
+
+Test(replica, a_client_that_asks_late_waits_for_the_answer_in_holdover)
+{
+    pair both = connected_pair();
+    both.cut = true;
+    both.now_ns += SECONDS(5);
+    client_speaks(&both);
+    rs_reading reading = {.size = sizeof reading};
+    cr_assert_eq(rs_replica_read(both.client, both.now_ns, &reading), RS_OK);
+    cr_expect_eq(reading.status, RS_STATUS_HOLDOVER);
+    cr_expect_gt(replica_overdue(both.client), both.now_ns + MS(800));
+    run_for(&both, SECONDS(2));
+    cr_expect_lt(replica_overdue(both.client), both.now_ns, "asking again buys no more time");
     destroy(&both);
 }

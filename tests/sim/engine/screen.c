@@ -1,12 +1,12 @@
 /* What client/net/connection.c and a window do, in virtual time. */
 #include "tests/sim/engine/sim.h"
 
+#include "client/core/replica.h"
 #include "client/net/connection.h"
 #include "shared/nanos.h"
 
 #include <stdlib.h>
 
-#define OVERDUE_NS    (2 * RS_SECOND) /* as replica_overdue, at one sample a second */
 #define IDLE_FRAME_NS (100 * RS_MILLISECOND)
 
 screen *screen_add(sim *world, screen_config config)
@@ -146,7 +146,6 @@ static int64_t frame_deadline(const screen *self)
 
 static bool take_packet(screen *self, const transport_event *packet)
 {
-    self->heard_ns = self->world->now_ns;
     rs_result result = rs_replica_receive(self->replica, packet->bytes, packet->length,
                                           crystal_read(&self->clock, packet->arrived_ns));
     if (result != RS_OK) {
@@ -217,7 +216,8 @@ static int64_t dial_deadline(const screen *self)
     if (self->refused) {
         return RS_NEVER;
     }
-    return max_i64(self->redial_ns, self->live ? self->heard_ns + OVERDUE_NS : 0);
+    int64_t overdue_ns = crystal_reaches(&self->clock, replica_overdue(self->replica));
+    return max_i64(self->redial_ns, self->live ? overdue_ns : 0);
 }
 
 static void send_packets(screen *self)

@@ -77,7 +77,6 @@ typedef struct {
 
     transport *live;
     transport *attempt;
-    int64_t heard_ns;
     int64_t redial_ns;
     bool refused;
 
