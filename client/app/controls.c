@@ -174,9 +174,7 @@ static bool parse_argument(rs_command *command, const char *argument, problem *w
     if (command->type != RS_COMMAND_ADD) {
         return !*argument || problem_set(why, "%s takes no argument", command_name(command->type));
     }
-    bool negative = *argument == '-';
-    const char *cause = duration_parse(argument + (negative || *argument == '+'), &command->value);
-    command->value = negative ? -command->value : command->value;
+    const char *cause = duration_parse_signed(argument, &command->value);
     return !cause || problem_set(why, "bad duration '%s': %s", argument, cause);
 }
 

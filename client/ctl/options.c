@@ -59,23 +59,16 @@ static void take_word(ctl_options *options, const args *line, size_t words_befor
     text_append(options->text, sizeof options->text, "%s%s", space, line->word);
 }
 
-static int64_t signed_duration(const char *text)
-{
-    int64_t duration_ns = 0;
-    const char *cause = duration_parse(text + (text[0] == '-' || text[0] == '+'), &duration_ns);
-    if (cause) {
-        args_fail("add: bad duration '%s': %s", text, cause);
-    }
-    return text[0] == '-' ? -duration_ns : duration_ns;
-}
-
 static void finish(ctl_options *options, size_t words)
 {
     if (!options->command) {
         args_fail("no command; the commands are " COMMANDS);
     }
     if (options->command == RS_COMMAND_ADD) {
-        options->value = signed_duration(options->text);
+        const char *cause = duration_parse_signed(options->text, &options->value);
+        if (cause) {
+            args_fail("add: bad duration '%s': %s", options->text, cause);
+        }
         options->text[0] = '\0';
     }
     if (options->command == RS_COMMAND_MESSAGE && words == 0) {

@@ -173,6 +173,15 @@ const char *duration_parse(const char *text, int64_t *duration_ns)
     return cause;
 }
 
+const char *duration_parse_signed(const char *text, int64_t *duration_ns)
+{
+    const char *cause = duration_parse(text + (*text == '-' || *text == '+'), duration_ns);
+    if (!cause && *text == '-') {
+        *duration_ns = -*duration_ns;
+    }
+    return cause;
+}
+
 static void append_seconds(duration_text *out, int64_t seconds_ns)
 {
     int64_t fraction = seconds_ns % RS_SECOND;

@@ -7,6 +7,9 @@
 /* Returns null, or why the text is not a duration from 0 to RS_MAX_LENGTH. */
 const char *duration_parse(const char *text, int64_t *duration_ns);
 
+/* The same, after an optional + or -. */
+const char *duration_parse_signed(const char *text, int64_t *duration_ns);
+
 typedef struct {
     char text[48];
 } duration_text;
