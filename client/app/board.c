@@ -2,6 +2,7 @@
 
 #include "shared/cli/command_name.h"
 #include "shared/cli/text.h"
+#include "shared/nanos.h"
 
 #include <string.h>
 
@@ -71,8 +72,7 @@ void board_notify(board *self, int64_t now_ns, const char *format, ...)
 int64_t board_deadline(const board *self, const rs_reading *reading)
 {
     int64_t changes_ns = reading->changes_ns > 0 ? reading->changes_ns : RS_NEVER;
-    bool notice_first = self->notice[0] && self->notice_until_ns < changes_ns;
-    return notice_first ? self->notice_until_ns : changes_ns;
+    return self->notice[0] ? min_i64(self->notice_until_ns, changes_ns) : changes_ns;
 }
 
 const char *board_reason(const rs_event *event)

@@ -6,6 +6,7 @@
 #include "client/app/view.h"
 #include "shared/cli/command_name.h"
 #include "shared/cli/json_event.h"
+#include "shared/nanos.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -141,7 +142,7 @@ static int64_t tick(json_output *self, const rs_reading *reading)
         bool on_beat = reading->local_ns < self->tick_ns + TICK_NS;
         self->tick_ns = (on_beat ? self->tick_ns : reading->local_ns) + TICK_NS;
     }
-    return reading->changes_ns < self->tick_ns ? reading->changes_ns : self->tick_ns;
+    return min_i64(reading->changes_ns, self->tick_ns);
 }
 
 static void announce(json_output *self, const rs_reading *reading)

@@ -3,6 +3,7 @@
 #include "shared/cli/args.h"
 #include "shared/cli/signals.h"
 #include "shared/cli/text.h"
+#include "shared/nanos.h"
 #include "shared/os/clock.h"
 
 #include <errno.h>
@@ -191,12 +192,11 @@ bool session_wait(session *self, int64_t deadline_ns, int input_fd)
     if (self->stopped) {
         return false;
     }
-    int64_t until_ns = deadline_ns < self->exit_ns ? deadline_ns : self->exit_ns;
     /* Linux lets a poll run a thousandth over its time. So stop short, and come back for the rest.
      */
-    int64_t wait_ns = clock_from_timespec(clock_wait_until(until_ns));
+    int64_t wait_ns = clock_wait_ns(min_i64(deadline_ns, self->exit_ns));
     wait_ns -= wait_ns > 50 * RS_MILLISECOND && wait_ns < RS_SECOND ? wait_ns / 1000 : 0;
-    struct timespec wait = {.tv_sec = wait_ns / RS_SECOND, .tv_nsec = wait_ns % RS_SECOND};
+    struct timespec wait = clock_to_timespec(wait_ns);
     ppoll(watched, WATCHED, &wait, NULL);
     if (watched[WAKE].revents) {
         eventfd_t count = 0;

@@ -1,5 +1,7 @@
 #include "client/app/terminal_text.h"
 
+#include "shared/nanos.h"
+
 #include <string.h>
 #include <utf8proc.h>
 
@@ -245,14 +247,8 @@ void terminal_text_screen(page *out, const view *shown, const controls *keys, in
     /* The last row and column stay empty, since writing there may scroll. */
     screen self = {
         .out = out,
-        .columns = (columns < 3             ? 3
-                    : columns < MAX_COLUMNS ? columns
-                                            : MAX_COLUMNS) -
-                   1,
-        .rows_left = (rows < 2          ? 2
-                      : rows < MAX_ROWS ? rows
-                                        : MAX_ROWS) -
-                     1,
+        .columns = (int)clamp_i64(columns, 3, MAX_COLUMNS) - 1,
+        .rows_left = (int)clamp_i64(rows, 2, MAX_ROWS) - 1,
         .colour = colour,
     };
     out->text[0] = '\0';

@@ -3,12 +3,18 @@
 #define SHARED_OS_CLOCK_H
 
 #include "roundsync.h"
+#include "shared/nanos.h"
 
 #include <time.h>
 
 static inline int64_t clock_from_timespec(struct timespec time)
 {
     return time.tv_sec * RS_SECOND + time.tv_nsec;
+}
+
+static inline struct timespec clock_to_timespec(int64_t time_ns)
+{
+    return (struct timespec){.tv_sec = time_ns / RS_SECOND, .tv_nsec = time_ns % RS_SECOND};
 }
 
 static inline int64_t clock_read(clockid_t which)
@@ -20,13 +26,15 @@ static inline int64_t clock_read(clockid_t which)
 
 /* How long to wait for a deadline. A wait does not count time spent suspended, so it is capped at
  * a second: that is how late a deadline can be after the machine wakes. */
-static inline struct timespec clock_wait_until(int64_t deadline_ns)
+static inline int64_t clock_wait_ns(int64_t deadline_ns)
 {
     int64_t now_ns = rs_now();
-    if (deadline_ns >= now_ns + RS_SECOND) {
-        return (struct timespec){.tv_sec = 1};
-    }
-    return (struct timespec){.tv_nsec = deadline_ns > now_ns ? (long)(deadline_ns - now_ns) : 0};
+    return clamp_i64(deadline_ns, now_ns, now_ns + RS_SECOND) - now_ns;
+}
+
+static inline struct timespec clock_wait_until(int64_t deadline_ns)
+{
+    return clock_to_timespec(clock_wait_ns(deadline_ns));
 }
 
 #endif

@@ -34,7 +34,7 @@ static void shift(struct timespec *time)
     for (uint32_t i = 0; taken && i < taken->count; i++) {
         shifted_ns += taken->steps[i].at_ns <= true_ns ? taken->steps[i].by_ns : 0;
     }
-    *time = (struct timespec){shifted_ns / RS_SECOND, shifted_ns % RS_SECOND};
+    *time = clock_to_timespec(shifted_ns);
 }
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved */

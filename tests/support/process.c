@@ -1,6 +1,7 @@
 #include "tests/support/process.h"
 
 #include "shared/cli/file.h"
+#include "shared/os/clock.h"
 #include "tests/tools/scratch.h"
 
 #include <errno.h>
@@ -199,7 +200,7 @@ void process_stop(child *process)
 
 void process_sleep(int64_t duration_ns)
 {
-    struct timespec left = {.tv_sec = duration_ns / RS_SECOND, .tv_nsec = duration_ns % RS_SECOND};
+    struct timespec left = clock_to_timespec(duration_ns);
     while (nanosleep(&left, &left) != 0 && errno == EINTR) {
     }
 }

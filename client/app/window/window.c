@@ -186,8 +186,7 @@ static int64_t show_frame(window *self)
 
 static void wait_for_events(window *self, int64_t deadline_ns)
 {
-    int64_t wait_ns =
-        clock_from_timespec(clock_wait_until(SDL_min(deadline_ns, self->link->exit_ns)));
+    int64_t wait_ns = clock_wait_ns(SDL_min(deadline_ns, self->link->exit_ns));
     SDL_Event event;
     int found =
         SDL_WaitEventTimeout(&event, (int)((wait_ns + RS_MILLISECOND - 1) / RS_MILLISECOND));

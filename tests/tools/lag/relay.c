@@ -3,6 +3,8 @@
 #include "tests/tools/lag/relay.h"
 
 #include "roundsync.h"
+#include "shared/nanos.h"
+#include "shared/os/clock.h"
 #include "tests/tools/lag/delay_queue.h"
 #include "tests/tools/lag/udp.h"
 
@@ -154,10 +156,8 @@ static void send_due(relay *self, int64_t now_ns)
 /* A timerfd has no slack, where a poll's timeout has 50 us or more. Setting it also clears it. */
 static bool set_timer(relay *self)
 {
-    int64_t due_ns = delay_queue_deadline(&self->queue);
-    int64_t sweep_ns = self->swept_ns + SESSION_IDLE_NS;
-    int64_t wake_ns = due_ns < sweep_ns ? due_ns : sweep_ns;
-    struct itimerspec when = {.it_value = {wake_ns / RS_SECOND, wake_ns % RS_SECOND}};
+    int64_t wake_ns = min_i64(delay_queue_deadline(&self->queue), self->swept_ns + SESSION_IDLE_NS);
+    struct itimerspec when = {.it_value = clock_to_timespec(wake_ns)};
     return timerfd_settime(self->timer, TFD_TIMER_ABSTIME, &when, NULL) == 0;
 }
 
