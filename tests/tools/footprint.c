@@ -31,6 +31,7 @@ footprint footprint_of(const child *process)
     size_t length = 0;
     char *status = file_read(path, UINT16_MAX, &length);
     footprint used = {.resident_kib = number_after(status, "VmRSS:"),
+                      .peak_resident_kib = number_after(status, "VmHWM:"),
                       .allocated_kib = number_after(status, "VmData:"),
                       .files = count_files(pid)};
     free(status);

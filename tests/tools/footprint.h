@@ -7,6 +7,7 @@
 /* A field that cannot be read is -1. */
 typedef struct {
     int64_t resident_kib;
+    int64_t peak_resident_kib;
     int64_t allocated_kib; /* counts what has never been touched, too */
     int64_t files;
 } footprint;

@@ -58,7 +58,7 @@ static bool hold(const char *clients, double *messages_each)
     json_t *result = rig_load_result(load);
 
     bool met = all_held(result);
-    met &= at_most("server memory, peak", rig_peak_mib(child_pid(server.process)), 100, "MiB");
+    met &= at_most("server memory, peak", rig_peak_mib(server.process), 100, "MiB");
     show("round trip, median", number(result, "rtt_p50_us") / 1000, "ms");
     met &= at_most("round trip, 99th percentile", number(result, "rtt_p99_us") / 1000, 5, "ms");
     met &= at_most("an ordinary client's worst error", worst_error_ms(watcher, &server), 0.5, "ms");
@@ -148,7 +148,7 @@ static bool stage_idle(void)
     rig_event(load, "holding");
     pid_t process = child_pid(server.process);
     bool met = at_most("server CPU", 100 * rig_cpu_share(process, 10 * RS_SECOND), 0.5, "%");
-    show("server memory, peak", rig_peak_mib(process), "MiB");
+    show("server memory, peak", rig_peak_mib(server.process), "MiB");
     child_free(load);
     child_free(server.process);
     return met;

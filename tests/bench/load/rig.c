@@ -1,13 +1,12 @@
 #include "tests/bench/load/rig.h"
 
-#include "shared/cli/file.h"
 #include "shared/cli/text.h"
 #include "shared/os/clock.h"
 #include "tests/bench/load/plain.h"
+#include "tests/tools/footprint.h"
 
 #include <sched.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 static void require(bool condition, const char *failure)
@@ -93,15 +92,9 @@ double rig_cpu_share(pid_t process, int64_t over_ns)
     return (double)(clock_read(cpu) - used_ns) / (double)(rs_now() - began_ns);
 }
 
-double rig_peak_mib(pid_t process)
+double rig_peak_mib(const child *process)
 {
-    char path[64] = "";
-    size_t length = 0;
-    text_append(path, sizeof path, "/proc/%d/status", (int)process);
-    char *status = file_read(path, 65536, &length);
-    const char *field = status ? strstr(status, "VmHWM:") : NULL;
-    require(field, "the server has gone");
-    double kib = strtod(field + strlen("VmHWM:"), NULL);
-    free(status);
-    return kib / 1024;
+    int64_t kib = footprint_of(process).peak_resident_kib;
+    require(kib >= 0, "the server has gone");
+    return (double)kib / 1024;
 }

@@ -26,6 +26,6 @@ void rig_sleep(int64_t duration_ns);
 
 /* The share of one core that the process uses over the coming time. */
 double rig_cpu_share(pid_t process, int64_t over_ns);
-double rig_peak_mib(pid_t process);
+double rig_peak_mib(const child *process);
 
 #endif

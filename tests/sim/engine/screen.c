@@ -130,7 +130,6 @@ static bool take_events(screen *self)
         if (event.type == RS_EVENT_SYNCED) {
             audit_synced(&self->seen, self->route.server_offset_ns);
         }
-        self->refused |= event.type == RS_EVENT_REFUSED;
         ended |= event.type == RS_EVENT_REFUSED || event.type == RS_EVENT_DROPPED;
         if (!self->config.frame_rate) {
             self->frame_due_ns = world->now_ns;
@@ -213,7 +212,7 @@ static void receive(screen *self)
 
 static int64_t dial_deadline(const screen *self)
 {
-    if (self->refused) {
+    if (self->replica->refused) {
         return RS_NEVER;
     }
     int64_t overdue_ns = crystal_reaches(&self->clock, replica_overdue(self->replica));

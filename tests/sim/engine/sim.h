@@ -78,7 +78,6 @@ typedef struct {
     transport *live;
     transport *attempt;
     int64_t redial_ns;
-    bool refused;
 
     int64_t network_due_ns;
     int64_t frame_due_ns;

@@ -93,16 +93,6 @@ static uint16_t parse_arguments(char **argv, relay_config *config)
     return (uint16_t)port;
 }
 
-static void announce(uint16_t port)
-{
-    char *line = json_line(json_event("listening", rs_now(), json_pack("{si}", "port", port)));
-    if (line) {
-        puts(line);
-        fflush(stdout);
-    }
-    free(line);
-}
-
 int main(int argc, char **argv)
 {
     (void)argc;
@@ -114,7 +104,8 @@ int main(int argc, char **argv)
         report("cannot listen on port %d: %s", port, strerror(errno));
         return EXIT_FAILURE;
     }
-    announce(udp_port(config.listener));
+    json_t *fields = json_pack("{si}", "port", udp_port(config.listener));
+    json_print(json_event("listening", rs_now(), fields));
     if (!relay_run(&config)) {
         report("cannot relay: %s", strerror(errno));
         return EXIT_FAILURE;
