@@ -38,17 +38,17 @@ packages = $(foreach use,$1,$(lastword $(subst :, ,$(use))))
 uses_cflags = $$($(PKG_CONFIG) --cflags $(call modules,$1) | sed 's/\(^\| \)-I/ -isystem /g')
 uses_libs   = $$($(PKG_CONFIG) --libs $(call modules,$1)) -lm -pthread
 
-SERVER_PACKAGES := gcc libc6-dev pkg-config $(call packages,$(SERVER_USES))
-RUN_PACKAGES    := $(SERVER_PACKAGES) $(call packages,$(CLIENT_USES)) \
+SERVER_PACKAGES  = gcc libc6-dev pkg-config $(call packages,$(SERVER_USES))
+RUN_PACKAGES     = $(SERVER_PACKAGES) $(call packages,$(CLIENT_USES)) \
                    fonts-inter fonts-dejavu-core fonts-noto-cjk
-TEST_PACKAGES   := $(RUN_PACKAGES) $(call packages,$(TEST_USES)) g++ xvfb xdotool python3-enet
-ALL_PACKAGES    := $(TEST_PACKAGES) clang clang-format clang-tidy libclang-rt-dev shellcheck \
+TEST_PACKAGES    = $(RUN_PACKAGES) $(call packages,$(TEST_USES)) g++ xvfb xdotool python3-enet
+ALL_PACKAGES     = $(TEST_PACKAGES) clang clang-format clang-tidy libclang-rt-dev shellcheck \
                    mypy pyflakes3 gcovr
 
 # `make deps` alone installs everything. Beside other goals it installs what they need.
 OTHER_GOALS := $(filter-out deps,$(MAKECMDGOALS))
 only_for     = $(and $(OTHER_GOALS),$(if $(filter-out $1,$(OTHER_GOALS)),,$2))
-PACKAGES    := $(sort $(or $(call only_for,server install-server,$(SERVER_PACKAGES)), \
+PACKAGES     = $(sort $(or $(call only_for,server install-server,$(SERVER_PACKAGES)), \
                            $(call only_for,all run install,$(RUN_PACKAGES)), \
                            $(call only_for,all run test,$(TEST_PACKAGES)),$(ALL_PACKAGES)))
 AFTER_DEPS  := $(filter deps,$(MAKECMDGOALS))
@@ -78,11 +78,11 @@ $(NEEDS): needs-%: | $(AFTER_DEPS)
 
 # ---- Compiling -----------------------------------------------------------------------------------
 
-PURE_OBJECTS    := $(call objects,shared server/core client/core)
+PURE_OBJECTS    := $(call objects,shared server/core client/clock client/core)
 LIBRARY_OBJECTS := $(PURE_OBJECTS) $(call objects,shared/os client/net)
 CLI_OBJECTS     := $(call objects,shared/cli)
-SERVER_OBJECTS  := $(call objects,server/app)
-CLIENT_OBJECTS  := $(call objects,client/app client/app/*)
+SERVER_OBJECTS  := $(call objects,server/app server/match)
+CLIENT_OBJECTS  := $(call objects,client/view client/app client/app/*)
 CTL_OBJECTS     := $(call objects,client/ctl)
 
 # $(call uses,GROUP,OBJECTS): check for the group's libraries, then compile with their flags.
@@ -171,4 +171,5 @@ help: ## show this list
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-15s %s\n", $$1, $$2}' \
 	    $(filter-out %.d,$(MAKEFILE_LIST))
 
-include $(sort $(wildcard assets/*.mk)) tests/tests.mk $(sort $(wildcard tests/*/*.mk))
+include $(sort $(wildcard assets/*.mk client/*/*.mk server/*/*.mk docs/*/*.mk))
+include tests/tests.mk $(sort $(wildcard tests/*/*.mk))

@@ -1,21 +1,10 @@
-# The tools, the tests and the linters. Part of the top-level Makefile.
+# The tests and the linters. Part of the top-level Makefile.
 
-TOOL_BASE := $(STEADY_ENET) $(BUILD)/obj/cli.a $(BUILD)/obj/internal.a
-
-# ---- Tools: each folder in tests/tools is a program, and the files beside them are shared --------
-
-TOOLS := $(patsubst tests/tools/%/,%,$(sort $(dir $(wildcard tests/tools/*/*.c))))
+# What the tests, the benchmarks and the soak test all stand on.
+HARNESS := $(BUILD)/obj/harness.a $(TOOL_BASE)
 $(eval $(call uses,CLI,$(call objects,tests/tools tests/tools/*)))
-
-$(BUILD)/obj/tools.a: $(call objects,tests/tools)
+$(BUILD)/obj/harness.a: $(call objects,tests/tools)
 	$(archive)
-
-define tool
-tools: $(BUILD)/roundsync-$1
-$(BUILD)/roundsync-$1: $(call objects,tests/tools/$1) $(BUILD)/obj/tools.a $(TOOL_BASE)
-	$$(call link,CLI)
-endef
-$(foreach name,$(TOOLS),$(eval $(call tool,$(name))))
 
 # ---- Tests: each of these folders is a Criterion program -----------------------------------------
 
@@ -26,7 +15,7 @@ $(BUILD)/obj/support.a: $(call objects,tests/support)
 	$(archive)
 $(BUILD)/obj/apps.a: $(filter-out %/main.o,$(SERVER_OBJECTS) $(CLIENT_OBJECTS))
 	$(archive)
-TEST_BASE := $(BUILD)/obj/support.a $(BUILD)/obj/apps.a $(BUILD)/obj/tools.a $(TOOL_BASE)
+TEST_BASE := $(BUILD)/obj/support.a $(BUILD)/obj/apps.a $(HARNESS)
 
 # End-to-end tests spend their time waiting, so many can run at once.
 JOBS_e2e := --jobs 6

@@ -1,9 +1,9 @@
 #include "client/app/json_output.h"
 
-#include "client/app/controls.h"
-#include "client/app/cues.h"
 #include "client/app/input.h"
-#include "client/app/view.h"
+#include "client/view/controls.h"
+#include "client/view/cues.h"
+#include "client/view/view.h"
 #include "shared/cli/command_name.h"
 #include "shared/cli/json_event.h"
 #include "shared/nanos.h"

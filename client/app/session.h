@@ -2,8 +2,8 @@
 #ifndef CLIENT_APP_SESSION_H
 #define CLIENT_APP_SESSION_H
 
-#include "client/app/board.h"
 #include "client/app/options.h"
+#include "client/view/board.h"
 #include "shared/cli/key.h"
 
 #include <stdio.h>

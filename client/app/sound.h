@@ -2,7 +2,7 @@
 #ifndef CLIENT_APP_SOUND_H
 #define CLIENT_APP_SOUND_H
 
-#include "client/app/cues.h"
+#include "client/view/cues.h"
 
 #define SOUND_RATE 48000
 

@@ -2,8 +2,8 @@
 #ifndef CLIENT_APP_TERMINAL_TEXT_H
 #define CLIENT_APP_TERMINAL_TEXT_H
 
-#include "client/app/controls.h"
-#include "client/app/view.h"
+#include "client/view/controls.h"
+#include "client/view/view.h"
 
 #define PAGE_SIZE_BYTES 32768
 

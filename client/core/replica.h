@@ -7,8 +7,8 @@
 #ifndef CLIENT_CORE_REPLICA_H
 #define CLIENT_CORE_REPLICA_H
 
-#include "client/core/sampler.h"
-#include "client/core/slew.h"
+#include "client/clock/sampler.h"
+#include "client/clock/slew.h"
 #include "shared/queue.h"
 #include "shared/reading.h"
 

@@ -2,7 +2,7 @@
 #include "server/app/loop.h"
 #include "server/app/matches.h"
 #include "server/app/narrate.h"
-#include "server/app/time_of_day.h"
+#include "server/match/time_of_day.h"
 #include "shared/cli/args.h"
 #include "shared/cli/duration.h"
 #include "shared/cli/file.h"

@@ -1,7 +1,7 @@
 #include "server/app/matches.h"
 
-#include "server/app/match_print.h"
-#include "server/app/time_of_day.h"
+#include "server/match/match_print.h"
+#include "server/match/time_of_day.h"
 
 #include <stdlib.h>
 #include <string.h>

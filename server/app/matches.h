@@ -2,8 +2,8 @@
 #ifndef SERVER_APP_MATCHES_H
 #define SERVER_APP_MATCHES_H
 
-#include "server/app/match_file.h"
 #include "server/app/options.h"
+#include "server/match/match_file.h"
 
 typedef struct {
     match_file *files[RS_MAX_ROOMS];

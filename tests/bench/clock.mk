@@ -4,8 +4,8 @@ $(eval $(call uses,CLI,$(call objects,tests/bench/clock)))
 
 tools: $(BUILD)/roundsync-bench-clock
 $(BUILD)/roundsync-bench-clock: $(call objects,tests/bench/clock tests/sim/engine) \
-    $(BUILD)/obj/client/app/cues.o $(BUILD)/obj/tests/tools/lag/udp.o \
-    $(BUILD)/obj/tools.a $(TOOL_BASE)
+    $(BUILD)/obj/client/view/cues.o $(BUILD)/obj/client/tools/lag/udp.o \
+    $(HARNESS)
 	$(call link,CLI)
 
 .PHONY: bench

@@ -3,7 +3,7 @@
 $(eval $(call uses,CLI,$(call objects,tests/bench/load)))
 
 tools: $(BUILD)/bench-load
-$(BUILD)/bench-load: $(call objects,tests/bench/load) $(BUILD)/obj/tools.a $(TOOL_BASE)
+$(BUILD)/bench-load: $(call objects,tests/bench/load) $(HARNESS)
 	$(call link,CLI)
 
 .PHONY: bench-load

@@ -9,9 +9,8 @@ FUZZ_TARGETS ?= $(patsubst tests/fuzz/target_%.c,%,$(sort $(wildcard tests/fuzz/
 
 FUZZ_OBJECTS := $(call objects,tests/fuzz)
 FUZZ_BASE    := $(filter-out $(BUILD)/obj/tests/fuzz/target_%,$(FUZZ_OBJECTS)) \
-                $(BUILD)/obj/tests/support/extreme.o $(BUILD)/obj/tests/tools/random.o \
-                $(filter $(addprefix $(BUILD)/obj/server/app/,match_% state_file% time_of_day%), \
-                         $(SERVER_OBJECTS)) $(TOOL_BASE)
+                $(BUILD)/obj/tests/support/extreme.o $(call objects,server/match) \
+                $(BUILD)/obj/server/app/state_file.o $(TOOL_BASE)
 $(eval $(call uses,SERVER,$(FUZZ_OBJECTS)))
 
 .PHONY: fuzz

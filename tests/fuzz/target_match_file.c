@@ -1,7 +1,7 @@
 /* A file is refused in words, or it is a match that a server takes and that reads back the same
  * once printed. */
-#include "server/app/match_file.h"
-#include "server/app/match_print.h"
+#include "server/match/match_file.h"
+#include "server/match/match_print.h"
 #include "shared/cli/file.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -4,6 +4,6 @@
 $(eval $(call uses,CLI,$(call objects,tests/sim/engine)))
 
 # It hears the same cues as the shipped client.
-SIM_ENGINE := $(call objects,tests/sim/engine) $(BUILD)/obj/client/app/cues.o
+SIM_ENGINE := $(call objects,tests/sim/engine) $(BUILD)/obj/client/view/cues.o
 
 $(BUILD)/test-sim: $(SIM_ENGINE)

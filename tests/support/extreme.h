@@ -2,8 +2,8 @@
 #ifndef TESTS_SUPPORT_EXTREME_H
 #define TESTS_SUPPORT_EXTREME_H
 
+#include "client/tools/random.h"
 #include "shared/protocol.h"
-#include "tests/tools/random.h"
 
 /* What every greeting and plan carries, so that they belong together. */
 #define EXTREME_EPOCH 7

@@ -7,12 +7,12 @@
  *     process_stop(client);
  *
  * What goes wrong here, or takes longer than PATIENCE_NS, fails the test. Nothing needs freeing.
- * tests/tools/child.h has more: signals, stdin, all output so far, and waits that may fail. */
+ * client/tools/child.h has more: signals, stdin, all output so far, and waits that may fail. */
 #ifndef TESTS_SUPPORT_PROCESS_H
 #define TESTS_SUPPORT_PROCESS_H
 
+#include "client/tools/launch.h"
 #include "tests/support/test.h"
-#include "tests/tools/launch.h"
 
 #include <signal.h>
 

@@ -2,8 +2,8 @@
 #ifndef TESTS_SUPPORT_TEST_H
 #define TESTS_SUPPORT_TEST_H
 
+#include "client/tools/random.h"
 #include "roundsync.h"
-#include "tests/tools/random.h"
 
 #include <criterion/criterion.h>
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* Uses one rs_client from many threads, through a restart of a real server, while other clients
  * come and go. It is a plain program because Criterion crashes under ThreadSanitizer. */
+#include "client/tools/launch.h"
 #include "shared/cli/key.h"
-#include "tests/tools/launch.h"
 #include "tests/tools/scratch.h"
 
 #include <pthread.h>

@@ -1,7 +1,7 @@
 # The threaded client under ThreadSanitizer. Part of the top-level Makefile.
 
 $(eval $(call uses,CLI,$(call objects,tests/threads)))
-$(BUILD)/test-threads: $(call objects,tests/threads) $(BUILD)/obj/tools.a $(TOOL_BASE)
+$(BUILD)/test-threads: $(call objects,tests/threads) $(HARNESS)
 	$(call link,CLI)
 
 # The server is sanitized too, for it has threads of its own. ThreadSanitizer in older compilers

@@ -2,7 +2,7 @@
 #ifndef TESTS_TOOLS_FOOTPRINT_H
 #define TESTS_TOOLS_FOOTPRINT_H
 
-#include "tests/tools/child.h"
+#include "client/tools/child.h"
 
 /* A field that cannot be read is -1. */
 typedef struct {

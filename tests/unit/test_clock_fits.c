@@ -1,5 +1,5 @@
-#include "client/core/corridor.h"
-#include "client/core/midline.h"
+#include "client/clock/corridor.h"
+#include "client/clock/midline.h"
 #include "tests/support/test.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "client/core/clock_model.h"
+#include "client/clock/clock_model.h"
 #include "tests/support/test.h"
 
 TestSuite(clock_model, .timeout = TEST_TIMEOUT);

@@ -1,4 +1,4 @@
-#include "client/app/controls.h"
+#include "client/view/controls.h"
 #include "tests/support/test.h"
 
 #include <stdio.h>

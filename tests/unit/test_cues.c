@@ -1,5 +1,5 @@
-#include "client/app/cues.h"
 #include "client/app/sound.h"
+#include "client/view/cues.h"
 #include "shared/cli/text.h"
 #include "tests/support/test.h"
 

@@ -1,4 +1,4 @@
-#include "client/core/estimator.h"
+#include "client/clock/estimator.h"
 #include "tests/support/test.h"
 
 #include <math.h>

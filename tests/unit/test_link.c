@@ -1,5 +1,5 @@
+#include "client/tools/link.h"
 #include "tests/support/test.h"
-#include "tests/tools/link.h"
 
 #include <math.h>
 

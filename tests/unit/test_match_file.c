@@ -1,5 +1,5 @@
-#include "server/app/match_file.h"
-#include "server/app/match_print.h"
+#include "server/match/match_file.h"
+#include "server/match/match_print.h"
 #include "shared/cli/text.h"
 #include "tests/support/test.h"
 

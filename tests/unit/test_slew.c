@@ -1,4 +1,4 @@
-#include "client/core/slew.h"
+#include "client/clock/slew.h"
 #include "tests/support/test.h"
 
 TestSuite(slew, .timeout = TEST_TIMEOUT);

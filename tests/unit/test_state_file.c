@@ -1,6 +1,6 @@
 /* tests/golden/state-1.json was written by the first release. Every later one must open it. */
-#include "server/app/match_file.h"
 #include "server/app/state_file.h"
+#include "server/match/match_file.h"
 #include "shared/cli/file.h"
 #include "shared/protocol.h"
 #include "tests/support/test.h"

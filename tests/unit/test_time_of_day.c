@@ -1,4 +1,4 @@
-#include "server/app/time_of_day.h"
+#include "server/match/time_of_day.h"
 #include "tests/support/test.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "client/app/history.h"
 #include "client/app/terminal_text.h"
-#include "client/app/view.h"
+#include "client/view/view.h"
 #include "tests/support/test.h"
 
 #include <string.h>

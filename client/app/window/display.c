@@ -1,7 +1,7 @@
 #include "client/app/window/display.h"
 
-#include "client/app/view.h"
 #include "client/app/window/hush.h"
+#include "client/view/view.h"
 
 #include <stdio.h>
 #include <stdlib.h>

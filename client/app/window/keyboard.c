@@ -1,6 +1,6 @@
 #include "client/app/window/keyboard.h"
 
-#include "client/app/controls.h"
+#include "client/view/controls.h"
 #include "shared/os/clock.h"
 
 #include <SDL_syswm.h>

@@ -2,8 +2,8 @@
 #ifndef CLIENT_APP_WINDOW_PAINT_H
 #define CLIENT_APP_WINDOW_PAINT_H
 
-#include "client/app/view.h"
 #include "client/app/window/fonts.h"
+#include "client/view/view.h"
 
 typedef struct {
     rgb ground, panel; /* behind everything, and behind a card */

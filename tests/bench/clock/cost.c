@@ -1,7 +1,7 @@
 /* What a sample and a reading cost, in this thread's processor time, with a full history. */
 #include "tests/bench/clock/bench.h"
 
-#include "client/core/estimator.h"
+#include "client/clock/estimator.h"
 #include "shared/os/clock.h"
 
 #include <stdio.h>

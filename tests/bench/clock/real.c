@@ -1,10 +1,10 @@
 /* The real programs on loopback. They share one clock, so the truth is known and nothing drifts. */
 #include "tests/bench/clock/bench.h"
 
+#include "client/tools/lag/udp.h"
+#include "client/tools/launch.h"
 #include "shared/nanos.h"
 #include "shared/os/clock.h"
-#include "tests/tools/lag/udp.h"
-#include "tests/tools/launch.h"
 #include "tests/tools/scratch.h"
 
 #include <errno.h>

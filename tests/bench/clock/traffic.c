@@ -1,6 +1,6 @@
 /* Stands between one client and the server, and counts bytes with their IP and UDP headers. */
+#include "client/tools/lag/udp.h"
 #include "tests/bench/clock/bench.h"
-#include "tests/tools/lag/udp.h"
 
 #include <poll.h>
 

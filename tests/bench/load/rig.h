@@ -3,7 +3,7 @@
 #ifndef TESTS_BENCH_LOAD_RIG_H
 #define TESTS_BENCH_LOAD_RIG_H
 
-#include "tests/tools/launch.h"
+#include "client/tools/launch.h"
 
 endpoint rig_server(const char *const *extra);
 

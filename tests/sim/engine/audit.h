@@ -7,7 +7,7 @@
 #ifndef TESTS_SIM_ENGINE_AUDIT_H
 #define TESTS_SIM_ENGINE_AUDIT_H
 
-#include "client/app/cues.h"
+#include "client/view/cues.h"
 #include "tests/sim/engine/log.h"
 
 typedef struct {

@@ -2,7 +2,7 @@
 #ifndef TESTS_SIM_ENGINE_PATH_H
 #define TESTS_SIM_ENGINE_PATH_H
 
-#include "tests/tools/link.h"
+#include "client/tools/link.h"
 
 #include <sys/queue.h>
 

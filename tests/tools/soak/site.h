@@ -3,7 +3,7 @@
 #ifndef TESTS_TOOLS_SOAK_SITE_H
 #define TESTS_TOOLS_SOAK_SITE_H
 
-#include "tests/tools/random.h"
+#include "client/tools/random.h"
 #include "tests/tools/soak/tally.h"
 
 #include <limits.h>

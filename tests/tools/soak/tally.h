@@ -2,8 +2,8 @@
 #ifndef TESTS_TOOLS_SOAK_TALLY_H
 #define TESTS_TOOLS_SOAK_TALLY_H
 
+#include "client/tools/launch.h"
 #include "tests/tools/footprint.h"
-#include "tests/tools/launch.h"
 
 /* The run has four. The first is for settling, and the second is compared with the last. */
 #define QUARTERS 4

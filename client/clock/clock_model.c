@@ -1,0 +1,23 @@
+#include "client/clock/clock_model.h"
+
+#define NS_PER_DRIFTED_NS (1000000 / MAX_DRIFT_PPM)
+_Static_assert(1000000 % MAX_DRIFT_PPM == 0, "the division must be exact for the bound to hold");
+
+int64_t clock_model_max_drift(int64_t elapsed_ns)
+{
+    int64_t span_ns = elapsed_ns < 0 ? -elapsed_ns : elapsed_ns;
+    return (span_ns + NS_PER_DRIFTED_NS - 1) / NS_PER_DRIFTED_NS;
+}
+
+int64_t clock_model_offset(const clock_model *model, int64_t local_ns)
+{
+    return model->offset_ns + (int64_t)(model->rate * (double)(local_ns - model->local_ns));
+}
+
+int64_t clock_model_bound(const clock_model *model, int64_t local_ns, int64_t offset_ns)
+{
+    int64_t below_ns = offset_ns - model->low_ns;
+    int64_t above_ns = model->high_ns - offset_ns;
+    return (below_ns > above_ns ? below_ns : above_ns) +
+           clock_model_max_drift(local_ns - model->local_ns);
+}

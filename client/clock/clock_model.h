@@ -1,0 +1,29 @@
+/* What is known of the server's clock: a best line, and hard limits around the truth. */
+#ifndef CLIENT_CLOCK_CLOCK_MODEL_H
+#define CLIENT_CLOCK_CLOCK_MODEL_H
+
+#include <stdint.h>
+
+/* The most that the two clocks' rates are assumed to differ. The bound rests on this alone. */
+#define MAX_DRIFT_PPM 500
+#define MAX_DRIFT     (MAX_DRIFT_PPM * 1e-6)
+
+/* An offset is server time minus local time. */
+typedef struct {
+    int64_t local_ns;  /* the instant that the rest describes */
+    int64_t offset_ns; /* the best estimate */
+    double rate;       /* its change per nanosecond, within MAX_DRIFT_PPM */
+    int64_t low_ns;    /* the true offset is no less than this... */
+    int64_t high_ns;   /* ...and no more than this */
+} clock_model;
+
+/* The most that the offset can change in this much local time, either way. Rounded up. */
+int64_t clock_model_max_drift(int64_t elapsed_ns);
+
+/* The best estimate of the offset at any local time. */
+int64_t clock_model_offset(const clock_model *model, int64_t local_ns);
+
+/* How far from the truth `offset_ns` can be at that local time. */
+int64_t clock_model_bound(const clock_model *model, int64_t local_ns, int64_t offset_ns);
+
+#endif

@@ -1,0 +1,202 @@
+#include "client/tools/load/crowd.h"
+
+#include "client/core/replica.h"
+#include "client/net/connection.h"
+#include "shared/cli/text.h"
+
+#include <stdlib.h>
+#include <sys/epoll.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+#define READY_BATCH   256
+#define SCAN_EVERY_MS 2
+
+typedef struct {
+    connection link;
+    uint32_t dials_watched;
+    uint64_t epoch; /* of its latest sync */
+    int64_t born_ns;
+    bool joined;
+    bool dropped;
+} member;
+
+typedef struct {
+    crowd_plan plan;
+    tally *totals;
+    int epoll;
+    int64_t began_ns;
+    uint32_t started;
+    uint32_t joining;
+    member *members;
+    int64_t *due_ns; /* apart from the members, so that a scan stays in the cache */
+} crowd;
+
+static void note_sync(crowd *self, member *who, int64_t now_ns)
+{
+    uint64_t epoch = who->link.replica->known.epoch;
+    if (!who->joined) {
+        who->joined = true;
+        self->joining--;
+        self->totals->joined++;
+    } else if (epoch != who->epoch) {
+        self->totals->resynced++;
+    } else {
+        return;
+    }
+    who->epoch = epoch;
+    tally_latest(&self->totals->last_sync_ns, now_ns);
+}
+
+static void note_plan(const crowd *self, const member *who, int64_t now_ns)
+{
+    rs_reading reading = {.size = sizeof reading};
+    rs_replica_read(who->link.replica, now_ns, &reading);
+    if (reading.pending) {
+        self->totals->forewarned++;
+        tally_latest(&self->totals->last_plan_ns, now_ns);
+    }
+}
+
+static void note_event(crowd *self, member *who, const rs_event *event)
+{
+    tally *totals = self->totals;
+    totals->rosters += event->type == RS_EVENT_ROSTER;
+    totals->rankings += event->type == RS_EVENT_RESULT;
+    if (event->type == RS_EVENT_SAMPLE) {
+        /* The wait at the server is not taken off: that is what is being measured. */
+        tally_round_trip(totals, event->sample.t4 - event->sample.t1);
+        if (self->plan.buzz) {
+            rs_command press = {.size = sizeof press, .type = RS_COMMAND_BUZZ};
+            rs_replica_command(who->link.replica, &press, rs_now());
+        }
+    } else if (event->type == RS_EVENT_SYNCED) {
+        note_sync(self, who, event->local_ns);
+    } else if (event->type == RS_EVENT_CHANGED) {
+        note_plan(self, who, event->local_ns);
+    } else if (event->type == RS_EVENT_REFUSED && !who->joined) {
+        self->joining--;
+        totals->refused++;
+    }
+}
+
+/* A closed socket leaves the epoll set by itself, so only a new attempt's needs adding. */
+static void watch_new_socket(crowd *self, member *who)
+{
+    who->dials_watched = who->link.dials;
+    if (who->link.attempt) {
+        struct epoll_event interest = {.events = EPOLLIN,
+                                       .data.u32 = (uint32_t)(who - self->members)};
+        epoll_ctl(self->epoll, EPOLL_CTL_ADD, host_socket(who->link.attempt), &interest);
+    }
+    if (who->joined && !who->dropped) {
+        who->dropped = true;
+        self->totals->dropped++;
+    }
+}
+
+static void serve(crowd *self, uint32_t index)
+{
+    member *who = &self->members[index];
+    connection_service(&who->link);
+    if (who->link.dials != who->dials_watched) {
+        watch_new_socket(self, who);
+    }
+    rs_event event;
+    event.size = sizeof event;
+    while (rs_replica_next_event(who->link.replica, rs_now(), &event) == RS_OK) {
+        note_event(self, who, &event);
+    }
+    self->due_ns[index] = connection_deadline(&who->link);
+}
+
+static void serve_readable(crowd *self, int wait_ms)
+{
+    struct epoll_event ready[READY_BATCH];
+    int count = epoll_wait(self->epoll, ready, READY_BATCH, wait_ms);
+    for (int i = 0; i < count; i++) {
+        serve(self, ready[i].data.u32);
+    }
+}
+
+/* Replies are read in between. Left unread, they would be resent, as no real crowd's are. */
+static void serve_due(crowd *self)
+{
+    int64_t now_ns = rs_now();
+    uint32_t served = 0;
+    for (uint32_t i = 0; i < self->started; i++) {
+        if (now_ns >= self->due_ns[i]) {
+            serve(self, i);
+            if (++served % (READY_BATCH / 8) == 0) {
+                serve_readable(self, 0);
+            }
+        }
+    }
+}
+
+static bool add_member(crowd *self)
+{
+    char name[RS_NAME_SIZE] = "";
+    text_append(name, sizeof name, "load %u", self->plan.first + self->started);
+    rs_client_config config = {.size = sizeof config, .name = name};
+    rs_replica *replica = NULL;
+    if (getrandom(&config.id, sizeof config.id, 0) < 0 ||
+        rs_replica_create(&config, &replica) != RS_OK) {
+        return false;
+    }
+    self->members[self->started++] =
+        (member){.link = connection_make(replica, self->plan.server), .born_ns = rs_now()};
+    self->joining++;
+    return true;
+}
+
+static bool add_due_members(crowd *self)
+{
+    const crowd_plan *wanted = &self->plan;
+    int64_t age_ns = rs_now() - self->began_ns;
+    while (self->started < wanted->count && self->joining < wanted->most_joining &&
+           age_ns >= wanted->join_over_ns / wanted->count * self->started) {
+        if (!add_member(self)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void disband(crowd *self)
+{
+    rs_reading reading = {.size = sizeof reading};
+    int64_t now_ns = rs_now();
+    for (uint32_t i = 0; i < self->started; i++) {
+        connection *link = &self->members[i].link;
+        rs_replica_read(link->replica, now_ns, &reading);
+        self->totals->synced += reading.status == RS_STATUS_SYNCED;
+        self->totals->client_ms += (now_ns - self->members[i].born_ns) / RS_MILLISECOND;
+        connection_close(link);
+        rs_replica_destroy(link->replica);
+    }
+    free(self->members);
+    free(self->due_ns);
+    close(self->epoll);
+}
+
+bool crowd_run(crowd_plan wanted, tally *totals)
+{
+    crowd self = {.plan = wanted,
+                  .totals = totals,
+                  .epoll = epoll_create1(EPOLL_CLOEXEC),
+                  .began_ns = rs_now(),
+                  .members = calloc(wanted.count, sizeof(member)),
+                  .due_ns = calloc(wanted.count, sizeof(int64_t))};
+    bool well = self.epoll >= 0 && self.members && self.due_ns;
+    for (int64_t scan_ns = 0; well && !totals->stop;) {
+        serve_readable(&self, SCAN_EVERY_MS);
+        if (rs_now() >= scan_ns) {
+            well = add_due_members(&self);
+            serve_due(&self);
+            scan_ns = rs_now() + SCAN_EVERY_MS * RS_MILLISECOND;
+        }
+    }
+    disband(&self);
+    return well;
+}

@@ -1,0 +1,106 @@
+#include "client/view/cues.h"
+
+#define COUNT_FROM_S 3
+#define SLEEP_NS     (2 * RS_SECOND)  /* a gap between readings that means that nobody listened */
+#define OLD_START_NS (2 * RS_SECOND)  /* a start heard of later than this would mislead */
+#define OLD_END_NS   (10 * RS_SECOND) /* an end is worth telling for longer */
+
+static int64_t elapsed_ns(const rs_reading *reading)
+{
+    return reading->length_ns - reading->remaining_ns;
+}
+
+static bool has_started(const rs_reading *reading)
+{
+    bool paused_at_top = reading->state == RS_STATE_PAUSED && elapsed_ns(reading) <= 0;
+    return reading->state != RS_STATE_WAITING && !paused_at_top;
+}
+
+static void mark(cues *self, const rs_reading *reading)
+{
+    self->marked = true;
+    self->started = has_started(reading);
+    self->end_ahead =
+        reading->state != RS_STATE_WAITING && reading->step >= 0 && reading->remaining_ns > 0;
+    self->run = reading->run;
+    self->step = reading->step;
+    self->remaining_ns = reading->remaining_ns;
+}
+
+static bool is_behind_mark(const cues *self, const rs_reading *reading)
+{
+    if (reading->step != self->step) {
+        return reading->step < self->step;
+    }
+    return self->started && (!has_started(reading) || reading->remaining_ns > self->remaining_ns);
+}
+
+static bool starts_now(const rs_reading *reading)
+{
+    return reading->state == RS_STATE_RUNNING && reading->step >= 0 &&
+           elapsed_ns(reading) <= OLD_START_NS;
+}
+
+static bool crosses(const cues *self, const rs_reading *reading, int64_t left_ns)
+{
+    return self->remaining_ns > left_ns && reading->remaining_ns <= left_ns;
+}
+
+static cue_set cues_within_phase(const cues *self, const rs_reading *reading)
+{
+    cue_set set = {0};
+    if (reading->remaining_ns <= 0) {
+        set.due[CUE_END] = crosses(self, reading, 0) && reading->remaining_ns >= -OLD_END_NS;
+        return set;
+    }
+    for (int i = 0; i < RS_MAX_WARNINGS && reading->warn_ns[i] > 0; i++) {
+        set.due[CUE_WARN] |= crosses(self, reading, reading->warn_ns[i]);
+    }
+    for (int second = 1; second <= COUNT_FROM_S; second++) {
+        set.due[CUE_COUNT] |= crosses(self, reading, second * RS_SECOND);
+    }
+    return set;
+}
+
+static cue_set cues_past_mark(const cues *self, const rs_reading *reading)
+{
+    if (reading->step == self->step && self->started) {
+        return cues_within_phase(self, reading);
+    }
+    bool has_ended = reading->step == self->step
+                         ? reading->remaining_ns <= 0
+                         : reading->server_ns - reading->began_ns <= OLD_END_NS;
+    cue_set set = {0};
+    set.due[CUE_END] = self->end_ahead && has_ended;
+    set.due[CUE_START] = starts_now(reading);
+    return set;
+}
+
+cue_set cues_advance(cues *self, const rs_reading *reading)
+{
+    cue_set set = {0};
+    if (reading->status != RS_STATUS_SYNCED && reading->status != RS_STATUS_HOLDOVER) {
+        return set;
+    }
+    bool listening = self->marked && reading->local_ns - self->local_ns <= SLEEP_NS;
+    bool time_added = reading->rewinds != self->rewinds;
+    self->local_ns = reading->local_ns;
+    self->rewinds = reading->rewinds;
+
+    if (!self->marked || reading->run != self->run) {
+        set.due[CUE_START] = starts_now(reading);
+    } else if (!is_behind_mark(self, reading)) {
+        set = cues_past_mark(self, reading);
+    } else if (!time_added) {
+        return set;
+    }
+    mark(self, reading);
+    return listening ? set : (cue_set){0};
+}
+
+const char *cue_name(cue which)
+{
+    static const char *const NAMES[CUE_KINDS] = {
+        [CUE_END] = "end", [CUE_START] = "start", [CUE_WARN] = "warn", [CUE_COUNT] = "count"};
+    return NAMES[which];
+}

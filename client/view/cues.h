@@ -1,0 +1,42 @@
+/* Decides when to sound, from readings alone. Pure.
+ *
+ * It keeps a high-water mark of how far the match has been seen to get, and only ground past the
+ * mark makes a sound. So a correction that moves the countdown back repeats nothing. The mark is
+ * pulled back when time is added and when the match is reset. */
+#ifndef CLIENT_VIEW_CUES_H
+#define CLIENT_VIEW_CUES_H
+
+#include "roundsync.h"
+
+/* In the order in which they are reported when several fall on one reading. */
+typedef enum {
+    CUE_END,
+    CUE_START,
+    CUE_WARN,
+    CUE_COUNT, /* at 3, 2 and 1 */
+    CUE_KINDS
+} cue;
+
+typedef struct {
+    bool due[CUE_KINDS];
+} cue_set;
+
+/* Start from all zeros. */
+typedef struct {
+    bool marked;
+    bool started;   /* the marked phase has begun to run */
+    bool end_ahead; /* and has an end that has not sounded */
+    uint64_t run;
+    uint32_t rewinds;
+    int64_t step;
+    int64_t remaining_ns;
+    int64_t local_ns;
+} cues;
+
+/* Call it with readings in order of time, at least once a second, even while nothing changes. A
+ * longer gap is taken for a sleep, and what fell within it is not played. */
+cue_set cues_advance(cues *self, const rs_reading *reading);
+
+const char *cue_name(cue which);
+
+#endif

@@ -1,0 +1,162 @@
+/* inih splits keys from values. It cuts a section's name at 49 bytes and is silent about a section
+ * without keys, so headings are read here, as the lines go by. */
+#include "server/match/match_file.h"
+
+#include "server/match/match_builder.h"
+#include "server/match/match_text.h"
+#include "server/match/match_value.h"
+#include "shared/cli/file.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <ini.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+typedef struct {
+    match_builder builder;
+    char *unread;
+    bool refused; /* by us, not by inih */
+} reader;
+
+/* `text` follows the word "phase", and runs to the end of the line. */
+static bool read_phase_heading(match_builder *builder, char *text, bool all_capitals)
+{
+    char *name = match_text_skip_blanks(text);
+    bool quoted = match_value_is_quoted(name);
+    char *rest = quoted ? match_value_unquote(name, &builder->cause) : name + strcspn(name, "]");
+    if (!rest) {
+        return false;
+    }
+    rest = match_text_skip_blanks(rest);
+    if (*rest != ']' || !match_value_is_comment(rest + 1)) {
+        return problem_set(&builder->cause, "write [phase NAME] on a line of its own");
+    }
+    *rest = '\0';
+    for (char *at = name; all_capitals && *at; at++) {
+        *at = (char)tolower((unsigned char)*at);
+    }
+    return match_builder_open_phase(builder, quoted ? name : match_text_trim(name));
+}
+
+static bool read_heading(match_builder *builder, char *line)
+{
+    char *word = match_text_skip_blanks(line + 1);
+    char *after = word + strnlen(word, strlen("phase"));
+    char *next = match_text_skip_blanks(after);
+    if (strncasecmp(word, "phase", strlen("phase")) == 0 && (next > after || *next == ']')) {
+        return read_phase_heading(builder, next, strncmp(word, "PHASE", strlen("PHASE")) == 0);
+    }
+    if (strncasecmp(word, "match", strlen("match")) == 0 && *next == ']') {
+        return match_value_is_comment(next + 1)
+                   ? match_builder_open_match(builder)
+                   : problem_set(&builder->cause, "write [match] on a line of its own");
+    }
+    return problem_set(&builder->cause, "unknown section '%s'; write [match] or [phase NAME]",
+                       line);
+}
+
+static bool pass_line(match_builder *builder, char *line, char *out, size_t size)
+{
+    if (strlen(line) > MATCH_FILE_MAX_LINE) {
+        return problem_set(&builder->cause, "the line is %zu bytes long, and the limit is %d",
+                           strlen(line), MATCH_FILE_MAX_LINE);
+    }
+    line = match_text_trim(line); /* inih would join an indented line to the one above */
+    bool is_heading = *line == '[';
+    snprintf(out, size, "%s\n", is_heading ? "" : line);
+    return !is_heading || read_heading(builder, line);
+}
+
+static char *on_line_wanted(char *out, int size, void *user)
+{
+    reader *self = user;
+    if (!self->unread) {
+        return NULL;
+    }
+    self->builder.line++;
+    self->refused = !pass_line(&self->builder, strsep(&self->unread, "\n"), out, (size_t)size);
+    return self->refused ? NULL : out;
+}
+
+static int on_key(void *user, const char *section, const char *name, const char *value)
+{
+    (void)section;
+    reader *self = user;
+    char own_name[MATCH_FILE_MAX_LINE + 1];
+    char own_value[MATCH_FILE_MAX_LINE + 1];
+    snprintf(own_name, sizeof own_name, "%s", name);
+    snprintf(own_value, sizeof own_value, "%s", value);
+    self->refused =
+        !match_builder_set(&self->builder, match_text_trim(own_name), match_text_trim(own_value));
+    return !self->refused;
+}
+
+static bool read_lines(reader *self)
+{
+    ini_max_line = MATCH_FILE_MAX_LINE + sizeof "\r\n";
+    ini_allow_inline_comments = false; /* it would find them inside quotes too */
+    ini_stop_on_first_error = true;
+    if (ini_parse_stream(on_line_wanted, self, on_key, self) != 0 && !self->refused) {
+        return problem_set(&self->builder.cause,
+                           "write 'key = value', a [section], or a comment that starts with ;");
+    }
+    return !self->refused;
+}
+
+static bool read_match(reader *self, const char *path, const char *bytes, size_t length)
+{
+    match_builder *builder = &self->builder;
+    char *text = match_text_decode(bytes, length, &builder->line, &builder->cause);
+    self->unread = text;
+    bool read = text && read_lines(self) && match_builder_finish(builder, path);
+    free(text);
+    return read;
+}
+
+static match_file *refuse_file(const char *path, int error, problem *why)
+{
+    if (error == EFBIG) {
+        problem_set(why, "%s: the file is larger than the limit of %zu bytes", path,
+                    MATCH_FILE_MAX_SIZE);
+    } else {
+        problem_set(why, "%s: %s", path, strerror(error));
+    }
+    return NULL;
+}
+
+match_file *match_file_parse(const char *path, const char *bytes, size_t length, problem *why)
+{
+    if (length > MATCH_FILE_MAX_SIZE) {
+        return refuse_file(path, EFBIG, why);
+    }
+    match_file *file = calloc(1, sizeof *file);
+    if (!file) {
+        return refuse_file(path, errno, why);
+    }
+    reader self = {.builder.file = file};
+    if (read_match(&self, path, bytes, length)) {
+        return file;
+    }
+    free(file);
+    if (self.builder.line) {
+        problem_set(why, "%s:%u: %s", path, self.builder.line, self.builder.cause.text);
+    } else {
+        problem_set(why, "%s: %s", path, self.builder.cause.text);
+    }
+    return NULL;
+}
+
+match_file *match_file_load(const char *path, problem *why)
+{
+    size_t length = 0;
+    char *bytes = file_read(path, MATCH_FILE_MAX_SIZE, &length);
+    if (!bytes) {
+        return refuse_file(path, errno, why);
+    }
+    match_file *file = match_file_parse(path, bytes, length, why);
+    free(bytes);
+    return file;
+}
