@@ -72,6 +72,7 @@ static void describe_match(rs_reading *out, const schedule_head *head)
 {
     memcpy(out->room, head->room, sizeof out->room);
     memcpy(out->title, head->title, sizeof out->title);
+    memcpy(out->full_title, head->title, sizeof head->title);
     out->rounds = head->rounds;
     out->start = head->start;
     out->min_players = head->min_players;
@@ -82,6 +83,7 @@ static void describe_phase(rs_reading *out, const phase *shown, const anchor *no
     memcpy(out->phase, shown->name, sizeof out->phase);
     memcpy(out->label, shown->label, sizeof out->label);
     memcpy(out->warn_ns, shown->warn_ns, sizeof out->warn_ns);
+    memcpy(out->full_label, shown->label, sizeof shown->label);
     out->once = shown->once;
     out->remaining_ns = now->remaining_ns;
     out->length_ns = now->length_ns;

@@ -12,7 +12,7 @@ const char *rs_strerror(rs_result result)
         [-RS_ERR_BACKWARDS] = "time ran backwards",
         [-RS_ERR_ORDER] = "the call does not fit at this point",
         [-RS_ERR_PEER] = "no such peer is connected",
-        [-RS_ERR_MATCH] = "the phases are missing or out of order, or a name is used twice",
+        [-RS_ERR_MATCH] = "the phases are missing or out of order, or the room's name is taken",
         [-RS_ERR_MEMORY] = "out of memory",
         [-RS_ERR_SYSTEM] = "no socket or thread could be had",
         [-RS_ERR_ADDRESS] = "the address is not HOST or HOST:PORT with a port from 1 to 65535",
@@ -37,6 +37,15 @@ const char *rs_strerror(rs_result result)
         [-RS_ERR_CORRUPT] = "the saved state is corrupt",
         [-RS_ERR_NEWER] = "the saved state comes from a newer release",
         [-RS_ERR_OTHER_MATCH] = "the saved state belongs to another match",
+        [-RS_ERR_UNSUPPORTED] = "the server does not have this command",
+        [-RS_ERR_MOVED_ON] = "that phase has already ended",
+        [-RS_ERR_NO_PHASE] = "there is no such round or phase",
+        [-RS_ERR_NO_UNDO] = "there is nothing to undo",
+        [-RS_ERR_EDIT] = "the edit is refused",
+        [-RS_ERR_CHANGED] = "the match has changed",
+        [-RS_ERR_LOCKED_OUT] = "locked out for pressing too early",
+        [-RS_ERR_BARRED] = "this player was first before the buzzer was reopened",
+        [-RS_ERR_LOST] = "the press did not reach the server in time",
     };
     int64_t index = -(int64_t)result;
     if (index >= 0 && index < (int64_t)(sizeof ERRORS / sizeof ERRORS[0])) {

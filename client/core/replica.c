@@ -74,10 +74,13 @@ static int64_t reply_deadline(const rs_replica *self)
 }
 
 /* A client that was held up, and so asked late, must still give the server time to answer. */
-int64_t replica_overdue(const rs_replica *self)
+int64_t rs_replica_overdue(const rs_replica *replica)
 {
-    return max_i64(reply_deadline(self),
-                   sampler_waiting_since(&self->session.sampler) + REPLY_WITHIN_NS);
+    if (!replica) {
+        return RS_NEVER;
+    }
+    return max_i64(reply_deadline(replica),
+                   sampler_waiting_since(&replica->session.sampler) + REPLY_WITHIN_NS);
 }
 
 static bool shows_known_server(const rs_replica *self)

@@ -100,9 +100,6 @@ void replica_emit(rs_replica *self, rs_event *event);
 void replica_show_notice(rs_replica *self);
 anchor replica_position(const rs_replica *self, int64_t local_ns);
 
-/* The time past which a live server would have been heard from. */
-int64_t replica_overdue(const rs_replica *self);
-
 /* replica_requests.c */
 void requests_init(requests *self);
 bool requests_next(rs_replica *self, message *out);

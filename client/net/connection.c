@@ -59,7 +59,7 @@ static int64_t dial_deadline(const connection *self)
     if (self->replica->refused) {
         return RS_NEVER;
     }
-    return max_i64(self->redial_ns, self->live ? replica_overdue(self->replica) : 0);
+    return max_i64(self->redial_ns, self->live ? rs_replica_overdue(self->replica) : 0);
 }
 
 /* A fresh socket also gets past a stale address mapping, or a change of network. */

@@ -1,11 +1,12 @@
 /* roundsync: one clock and one round timer for every screen in a game.
  *
  * A server owns the time and the match. Each client learns the server's clock, receives the match
- * as a plan in server time, and works out the countdown itself. There are three objects:
+ * as a plan in server time, and works out the countdown itself. There are four objects:
  *
  *   rs_client     a ready-made client that owns its socket and thread; start here
  *   rs_replica    the same client as a pure state machine, for your own transport
  *   rs_authority  the server as a pure state machine, for your own transport
+ *   rs_clock      the clock alone, with no match, for your own datagrams
  *
  * Time    is int64_t nanoseconds. A "local" time is any steady clock of yours from 0 to 2^62, such
  *         as rs_now(). "Server" time counts from the creation of the authority, and carries on
@@ -15,7 +16,7 @@
  *         In structs that you fill in, zero means the default. What they point to is copied.
  * Text    is UTF-8 and may hold any character but NUL. Escape it before it reaches a terminal.
  * Errors  are negative rs_result values. Misuse is reported and changes nothing.
- * Threads An rs_client may be used from any thread, the other two from one thread at a time.
+ * Threads An rs_client may be used from any thread, the others from one thread at a time.
  */
 #ifndef ROUNDSYNC_H
 #define ROUNDSYNC_H
@@ -34,7 +35,7 @@ extern "C" {
 #define RS_API
 #endif
 
-#define RS_VERSION      "1.0.0"
+#define RS_VERSION      "1.1.0"
 #define RS_DEFAULT_PORT 7340
 
 #define RS_MICROSECOND INT64_C(1000)
@@ -46,15 +47,17 @@ extern "C" {
 
 /* Limits. A text's size is in bytes and includes the final NUL. */
 #define RS_NAME_SIZE    64  /* a player's, room's or phase's name */
-#define RS_LABEL_SIZE   128 /* a title or a phase's label */
+#define RS_TITLE_SIZE   256 /* a title or a phase's label */
+#define RS_LABEL_SIZE   128 /* the same, cut short between characters */
 #define RS_TEXT_SIZE    512 /* a message or a reason */
-#define RS_MAX_ROOMS    256
+#define RS_MAX_ROOMS    256 /* in version 1.0; now only memory limits them */
 #define RS_MAX_PHASES   64
 #define RS_MAX_WARNINGS 8
 #define RS_MAX_ROUNDS   1000000
 #define RS_MAX_LENGTH   (10000 * RS_HOUR) /* of one phase */
 #define RS_MAX_LISTED   16                /* players in one roster, ranking or page */
 #define RS_MAX_PACKET   1280
+#define RS_MAX_UNDO     16
 
 /* ---- Results ------------------------------------------------------------------------------- */
 
@@ -71,7 +74,7 @@ typedef enum rs_result {
     RS_ERR_BACKWARDS = -6, /* `now_ns` is earlier than in an earlier call */
     RS_ERR_ORDER = -7,     /* the call does not fit at this point */
     RS_ERR_PEER = -8,      /* no such peer is connected */
-    RS_ERR_MATCH = -9,     /* the phases are missing or out of order, or a name is used twice */
+    RS_ERR_MATCH = -9,     /* the phases are missing or out of order, or the room's name is taken */
 
     /* The machine */
     RS_ERR_MEMORY = -10,
@@ -100,10 +103,23 @@ typedef enum rs_result {
     RS_ERR_PRESSED = -29,     /* this player has already pressed in this round */
 
     /* Saved state */
-    RS_ERR_SAVE = -30,       /* it could not be stored */
-    RS_ERR_CORRUPT = -31,    /* it is damaged */
-    RS_ERR_NEWER = -32,      /* it comes from a later release */
-    RS_ERR_OTHER_MATCH = -33 /* it belongs to another match */
+    RS_ERR_SAVE = -30,        /* it could not be stored */
+    RS_ERR_CORRUPT = -31,     /* it is damaged */
+    RS_ERR_NEWER = -32,       /* it comes from a later release */
+    RS_ERR_OTHER_MATCH = -33, /* it belongs to another match */
+
+    /* Corrections and edits */
+    RS_ERR_UNSUPPORTED = -34, /* the server does not have this command */
+    RS_ERR_MOVED_ON = -35,    /* the phase that the operator saw is over */
+    RS_ERR_NO_PHASE = -36,    /* there is no such round or phase to go to */
+    RS_ERR_NO_UNDO = -37,     /* there is nothing to undo */
+    RS_ERR_EDIT = -38,        /* the edit would remove the running phase, or a file is bad */
+    RS_ERR_CHANGED = -39,     /* the match has changed, and a 1.0 client must join again */
+
+    /* The buzzer */
+    RS_ERR_LOCKED_OUT = -40, /* this player pressed too early */
+    RS_ERR_BARRED = -41,     /* this player was first before the buzzer was reopened */
+    RS_ERR_LOST = -42        /* the press did not reach the server in time to count */
 } rs_result;
 
 /* A short English phrase for any result. Never null. */
@@ -127,15 +143,21 @@ typedef enum rs_end {
     RS_END_OVERTIME /* count upwards until RS_COMMAND_NEXT */
 } rs_end;
 
+#define RS_COLOUR(rgb) (UINT32_C(0xff000000) | (rgb))
+
 typedef struct rs_phase {
-    const char *name;
+    const char *name;                 /* it may repeat */
     const char *label;                /* for people; default: the name, capitalised */
     int64_t length_ns;                /* at least a millisecond */
     int64_t warn_ns[RS_MAX_WARNINGS]; /* times left at which to warn; a zero ends the list */
     rs_end end;
-    bool once;    /* only before the first round; such phases come first */
-    bool between; /* left out after the last round; such phases come last */
-    bool buzzer;  /* players may press */
+    bool once;          /* only before the first round; such phases come first */
+    bool between;       /* left out after the last round; such phases come last */
+    bool buzzer;        /* players may press */
+    int64_t lockout_ns; /* a press before the buzzer opens locks its player out for so long */
+    uint32_t colour;    /* RS_COLOUR(0x1e90ff); default: the screen's own */
+    bool counts_up;     /* `display` is the time gone */
+    bool press_stops;   /* the first press pauses the match */
 } rs_phase;
 
 typedef struct rs_match {
@@ -149,6 +171,7 @@ typedef struct rs_match {
     rs_start start;
     int64_t start_ns;
     uint32_t min_players; /* default 1 */
+    const char *source;   /* such as "cup.ini:1": it begins the reason for refusing an edit */
 } rs_match;
 
 /* ---- Reading the clock and the countdown --------------------------------------------------- */
@@ -170,6 +193,39 @@ typedef enum rs_state {
     RS_STATE_FINISHED
 } rs_state;
 
+/* An operator's command takes effect a short lead later, at one instant on every screen. */
+typedef enum rs_command_type {
+    RS_COMMAND_NONE = 0,
+    RS_COMMAND_START = 1, /* go on from a wait, a pause or a hold; it never cuts a round short */
+    RS_COMMAND_PAUSE = 2,
+    RS_COMMAND_RESUME = 3,
+    RS_COMMAND_ADD = 4,  /* `value` nanoseconds; negative takes time off */
+    RS_COMMAND_NEXT = 5, /* end this phase; a `value` above 0 is a reading's step + 1, and then no
+                            other phase is ended */
+    RS_COMMAND_RESET = 6,
+    RS_COMMAND_MESSAGE = 7, /* show `text` on every screen; "" clears it */
+
+    /* These are for clients alone, and need no key. Being ready lasts until a start or a reset. */
+    RS_COMMAND_READY = 8,
+    RS_COMMAND_UNREADY = 9,
+    RS_COMMAND_BUZZ = 10,  /* `value` is the local time of the press; default: now */
+    RS_COMMAND_LIST = 11,  /* ask for a page of screens; `value` is 0 or an event's `cursor` */
+    RS_COMMAND_ROOMS = 12, /* ask for a page of rooms; `text` is the last of the page before */
+
+    /* The operator's corrections. SET, GOTO and BACK leave a paused match paused. */
+    RS_COMMAND_SET = 13,  /* the time left becomes `value` nanoseconds */
+    RS_COMMAND_GOTO = 14, /* to the start of the phase named `text` in round `value`; the defaults
+                             are a round's first phase, and this round. "NAME#2" is the second
+                             phase of that name. */
+    RS_COMMAND_BACK = 15, /* to the start of the phase before this one */
+    RS_COMMAND_UNDO = 16, /* stand where the match would without the latest command that moved it */
+    RS_COMMAND_FINISH = 17,
+    RS_COMMAND_ROUNDS = 18,  /* `value` rounds in all, no fewer than this one; 0 is endless */
+    RS_COMMAND_TIMEOUT = 19, /* pause, and resume after `value` nanoseconds */
+    RS_COMMAND_REOPEN = 20,  /* open the buzzer again, to all but the player who was first */
+    RS_COMMAND_RELOAD = 21   /* have the server read its matches again: see RS_EVENT_RELOAD */
+} rs_command_type;
+
 typedef struct rs_reading {
     size_t size;
     rs_status status;
@@ -190,7 +246,7 @@ typedef struct rs_reading {
     int64_t length_ns;    /* of this phase, with any time added or taken off */
     int64_t began_ns;     /* server time at which this phase began */
     int64_t changes_ns;   /* local time at which `display` or the state next changes, or RS_NEVER */
-    char display[24];     /* "0:42", "1:02:03" or "+0:07"; time left rounds up */
+    char display[24];     /* "0:42", "1:02:03" or "+0:07"; time left rounds up, time gone down */
 
     char room[RS_NAME_SIZE];
     char title[RS_LABEL_SIZE];
@@ -203,41 +259,52 @@ typedef struct rs_reading {
     /* Enough to tell progress from a correction, so that a sound is played only once. */
     uint64_t run;     /* names this playing of the match; a reset changes it */
     int64_t step;     /* phases gone by in this run; -1 while counting down to RS_START_AT */
-    uint32_t rewinds; /* how often time has been added in this run */
+    uint32_t rewinds; /* how often the match has been moved back in this run */
 
     bool once;    /* this phase comes before the rounds */
     bool pending; /* a command has been given and is about to take effect */
     bool buzzer;  /* a press would count now */
     bool pressed; /* this client has pressed in this round */
     bool ready;   /* this client has said that it is ready */
+
+    int64_t planned_ns;    /* this phase's length before any time was added or taken off */
+    int64_t timeout_ns;    /* what is left of a time-out; 0 if there is none */
+    uint32_t phase_number; /* its place in the match's list, from 1; 0 while waiting or finished */
+    uint32_t colour;       /* this phase's RS_COLOUR, or 0 */
+    rs_command_type undo;  /* what RS_COMMAND_UNDO would take back */
+    bool counts_up;
+    bool between;    /* this phase comes between two rounds */
+    bool has_buzzer; /* some phase of this match has */
+    char full_title[RS_TITLE_SIZE];
+    char full_label[RS_TITLE_SIZE];
+
+    char next_label[RS_TITLE_SIZE]; /* of the phase that comes next; empty if none does */
+    int64_t next_length_ns;
+    uint32_t next_round;
+
+    /* A race for the buzzer is one run, round and opening. */
+    uint32_t opening;   /* REOPEN, GOTO and BACK change it */
+    int64_t buzzed_ns;  /* server time at which this race's first press came in; 0 if none has */
+    int64_t lockout_ns; /* how much longer this client is locked out for an early press */
+    bool barred;        /* this client was first before the buzzer was reopened */
+    char name[RS_NAME_SIZE]; /* this client's, as others see it: a second Ada is "Ada (2)" */
 } rs_reading;
 
 /* ---- Commands ------------------------------------------------------------------------------ */
-
-/* An operator's command takes effect a short lead later, at one instant on every screen. It acts
- * on the phase that runs then, which need not be the one that runs now. */
-typedef enum rs_command_type {
-    RS_COMMAND_START = 1, /* go on from a wait, a pause or a hold; it never cuts a round short */
-    RS_COMMAND_PAUSE = 2,
-    RS_COMMAND_RESUME = 3,
-    RS_COMMAND_ADD = 4,  /* `value` nanoseconds; negative takes time off */
-    RS_COMMAND_NEXT = 5, /* end this phase; a `value` above 0 is a reading's step + 1, and then no
-                            other phase is ended */
-    RS_COMMAND_RESET = 6,
-    RS_COMMAND_MESSAGE = 7, /* show `text` on every screen; "" clears it */
-
-    /* These are for clients alone, and need no key. Being ready lasts until a start or a reset. */
-    RS_COMMAND_READY = 8,
-    RS_COMMAND_UNREADY = 9,
-    RS_COMMAND_BUZZ = 10, /* `value` is the local time of the press; default: now */
-    RS_COMMAND_LIST = 11  /* ask for a page of screens; `value` is 0 or an event's `cursor` */
-} rs_command_type;
 
 typedef struct rs_command {
     size_t size;
     rs_command_type type;
     int64_t value;
     const char *text;
+
+    /* What the operator saw. ADD, SET, NEXT, BACK, GOTO and REOPEN are then refused with
+     * RS_ERR_MOVED_ON if another phase would run when they took effect. A client's reading from
+     * before its first sync stands for the phase in which it joined. Default: whichever runs. */
+    const rs_reading *seen;
+
+    /* It goes to every room, to take effect at one instant. It is accepted if any room takes it. */
+    bool all_rooms;
 } rs_command;
 
 /* Remote operators prove themselves with a keyed hash, such as HMAC, which you supply to both
@@ -251,10 +318,13 @@ typedef void rs_sign_fn(void *key, const uint8_t *bytes, size_t length,
 /* Each sets local_ns, its room if it has one, and the fields named. Skip unknown types. */
 typedef enum rs_event_type {
     /* From both sides */
-    RS_EVENT_PHASE = 1, /* name (also "waiting", "finished"), round, server_ns (when it began) */
-    RS_EVENT_RESULT, /* run, round, players: the ranking. Later presses only ever add to its end. */
-    RS_EVENT_COMMAND, /* an operator's command was accepted or not: command, value, result, and
-                         text (the reason, or the message); from an authority also name */
+    RS_EVENT_PHASE = 1, /* name (also "waiting", "finished"), round, server_ns (when it began), run,
+                           step, phase_number, state */
+    RS_EVENT_RESULT,    /* a race's ranking, which only ever grows at its end: run, round, opening,
+                           players, late, own */
+    RS_EVENT_COMMAND,   /* an operator's command was accepted or not: command, value, result, and
+                           text (the reason, or the command's own), note; from an authority also name.
+                           A client also hears so of a press that was lost. */
 
     /* From a client or a replica */
     RS_EVENT_SAMPLE,  /* sample */
@@ -270,7 +340,14 @@ typedef enum rs_event_type {
     RS_EVENT_JOINED,   /* peer, name, screens */
     RS_EVENT_LEFT,     /* peer, name, screens */
     RS_EVENT_REJECTED, /* a peer is being sent away: peer, name, result, text */
-    RS_EVENT_SAVE      /* call rs_authority_save, store the bytes, then call rs_authority_saved */
+    RS_EVENT_SAVE,     /* call rs_authority_save, store the bytes, then call rs_authority_saved */
+    RS_EVENT_RELOAD, /* an operator asks: call rs_authority_reload or rs_authority_refuse_reload */
+    RS_EVENT_FINAL,  /* as RS_EVENT_RESULT, once more when that race is over */
+    RS_EVENT_UNRESTORED, /* a restore did not take this room as it was added or saved: result, text
+                          */
+
+    /* From a client or a replica */
+    RS_EVENT_ROOMS /* players: the rooms' names; cursor (0 after the last page) */
 } rs_event_type;
 
 /* One exchange, and what the estimator made of it. This struct and the next never grow. */
@@ -312,6 +389,13 @@ typedef struct rs_event {
     rs_sample sample;
     uint32_t count; /* of `players` */
     rs_player players[RS_MAX_LISTED];
+    int64_t step;
+    uint32_t phase_number;
+    rs_state state;
+    uint32_t opening;
+    uint32_t own;             /* this client's place among `players`, from 1; 0 if it has none */
+    bool late[RS_MAX_LISTED]; /* that press came too late for its stamp, and was dated later */
+    char note[RS_TEXT_SIZE];  /* on an accepted command, such as which rooms did not take it */
 } rs_event;
 
 /* ---- The ready-made client ----------------------------------------------------------------- */
@@ -344,6 +428,8 @@ typedef struct rs_client_config {
     void (*wake)(void *user); /* called on the network thread when events are waiting; it must be
                                  quick, and may call anything but rs_client_destroy */
     void *user;
+
+    int64_t resolution_ns; /* the step of the local clock that you pass in; default: it is exact */
 } rs_client_config;
 
 typedef struct rs_client rs_client;
@@ -378,7 +464,7 @@ RS_API rs_result rs_client_command(rs_client *client, const rs_command *command)
  *      reliably and in order within its channel.
  *   3. Call _next_event until it returns RS_NONE.
  *   4. Go round again when a packet arrives, or at _deadline at the latest. That is a local time,
- *      or RS_NEVER. A replica that is left undriven for 10 s is sent away.
+ *      or RS_NEVER. A replica that is left undriven for `silence_ns` is sent away.
  *
  * Polling once a frame puts half a frame of error into the clock. Wait on the socket instead.
  */
@@ -394,6 +480,7 @@ typedef struct rs_packet {
                              or call rs_authority_connect to begin afresh on it */
     const uint8_t *bytes; /* valid until the next call on the same object */
     size_t length;
+    rs_result reason; /* for `close` */
 } rs_packet;
 
 typedef struct rs_replica rs_replica;
@@ -410,6 +497,9 @@ RS_API rs_result rs_replica_next_packet(rs_replica *replica, int64_t now_ns, rs_
 RS_API rs_result rs_replica_next_event(rs_replica *replica, int64_t now_ns, rs_event *event);
 RS_API int64_t rs_replica_deadline(const rs_replica *replica);
 
+/* The local time by which a live server will have been heard from. Past it, dial again. */
+RS_API int64_t rs_replica_overdue(const rs_replica *replica);
+
 /* As for rs_client. */
 RS_API rs_result rs_replica_read(const rs_replica *replica, int64_t local_ns, rs_reading *reading);
 RS_API rs_result rs_replica_server_time(const rs_replica *replica, int64_t local_ns,
@@ -420,14 +510,18 @@ RS_API rs_result rs_replica_command(rs_replica *replica, const rs_command *comma
 
 typedef struct rs_authority_config {
     size_t size;
-    uint32_t max_peers;   /* you number peers from 0 to one less than this; default 256 */
-    uint32_t max_clients; /* how many of them may join; default: all */
-    int64_t lead_ns;      /* from a command to its effect; default 300 ms, at most 10 s */
-    uint64_t epoch;       /* must differ for each start; default: made from the time. Pass a random
-                             number if you set `sign`, for it keeps old commands from replay. */
-    rs_sign_fn *sign;     /* default: every remote operator is refused */
-    void *key;            /* passed to `sign`; must outlive the authority */
-    bool durable;         /* hold each command back until it is stored; see RS_EVENT_SAVE */
+    uint32_t max_peers;    /* you number peers from 0 to one less than this; default 256 */
+    uint32_t max_clients;  /* how many of them may join; default: all */
+    int64_t lead_ns;       /* from a command to its effect; default 300 ms, at most 10 s */
+    uint64_t epoch;        /* must differ for each start; default: made from the time. Pass a random
+                              number if you set `sign`, for it keeps old commands from replay. */
+    rs_sign_fn *sign;      /* default: every remote operator is refused */
+    void *key;             /* passed to `sign`; must outlive the authority */
+    bool durable;          /* hold each command back until it is stored; see RS_EVENT_SAVE */
+    int64_t resolution_ns; /* the step of the local clock that you pass in; default: it is exact */
+    int64_t silence_ns;    /* a peer whose time request is this late is sent away; default 10 s, or
+                              RS_NEVER */
+    bool reloads;          /* you answer RS_EVENT_RELOAD */
 } rs_authority_config;
 
 typedef struct rs_authority rs_authority;
@@ -439,9 +533,33 @@ RS_API void rs_authority_destroy(rs_authority *authority);
 /* RS_START_NOW means the latest time that the authority has been given. */
 RS_API rs_result rs_authority_add_room(rs_authority *authority, const rs_match *match);
 
+/* Edits the room that `match` names, a lead from now. The running phase is found again by round and
+ * name, and keeps its end; all else takes the edit. RS_ERR_EDIT if that phase is gone. It is
+ * answered as rs_authority_command is, under the name of RS_COMMAND_RELOAD. */
+RS_API rs_result rs_authority_update_room(rs_authority *authority, const rs_match *match,
+                                          int64_t now_ns);
+
+/* At once. Its peers are sent away with RS_ERR_ROOM. */
+RS_API rs_result rs_authority_remove_room(rs_authority *authority, const char *room);
+
+/* Updates, adds and removes rooms so that they are these, or changes nothing. Either call answers
+ * an RS_EVENT_RELOAD, and either may come unasked. One RS_EVENT_COMMAND gives the outcome. */
+RS_API rs_result rs_authority_reload(rs_authority *authority, const rs_match *const *matches,
+                                     size_t count, int64_t now_ns);
+RS_API rs_result rs_authority_refuse_reload(rs_authority *authority, const char *reason);
+
+/* Walks the rooms: `room` is "" or a room's name, and becomes the next one's. RS_NONE at the end.
+ */
+RS_API rs_result rs_authority_next_room(const rs_authority *authority, char room[RS_NAME_SIZE]);
+
 /* Tell it of each connection made and lost. The peer joins a room a round trip later. */
 RS_API rs_result rs_authority_connect(rs_authority *authority, uint32_t peer, int64_t now_ns);
 RS_API rs_result rs_authority_disconnect(rs_authority *authority, uint32_t peer);
+
+/* As rs_authority_connect, but the peer joins `room` whichever it asks for, and learns of no other.
+ * Call it again to move the peer. */
+RS_API rs_result rs_authority_connect_to(rs_authority *authority, uint32_t peer, const char *room,
+                                         int64_t now_ns);
 
 /* A bad packet returns its cause, and its sender's next packet is a refusal marked `close`. */
 RS_API rs_result rs_authority_receive(rs_authority *authority, uint32_t peer, const void *bytes,
@@ -464,9 +582,12 @@ RS_API rs_result rs_authority_command(rs_authority *authority, const char *room,
 
 typedef struct rs_verdict {
     size_t size;
-    bool in_time;      /* the phase was counting down at `server_ns` */
+    bool in_time; /* the phase was counting down at `server_ns`, and no command had been given to
+                     end it */
     int64_t server_ns; /* the stamp, held to what this peer's delay makes possible */
     uint32_t round;
+    int64_t remaining_ns; /* at `server_ns` */
+    bool in_overtime;     /* as `in_time`, but the phase was counting past zero */
 } rs_verdict;
 
 /* Did an input that `peer` stamped with the server time `stamp_ns` beat the end of `phase`? A
@@ -484,8 +605,12 @@ RS_API rs_result rs_authority_save(const rs_authority *authority, int64_t now_ns
 /* Answers an RS_EVENT_SAVE. `failure` is null, or the reason why the bytes were not stored. */
 RS_API rs_result rs_authority_saved(rs_authority *authority, const char *failure, int64_t now_ns);
 
-/* Call it after adding the same rooms and before any peer connects. `elapsed_ns` is the time from
- * the save to `now_ns`. If it is negative, for unknown, the rooms come back paused. */
+/* Call it after adding the rooms and before any peer connects. `elapsed_ns` is the time from the
+ * save to `now_ns`. If it is negative, for unknown, the rooms come back paused.
+ *
+ * A room whose match differs from the saved one takes that as an edit, but for `start_ns`. Where
+ * the edit is refused, the room goes on as saved, and an RS_EVENT_UNRESTORED says so. A saved room
+ * that was not added is dropped. RS_ERR_OTHER_MATCH if no saved room can be restored. */
 RS_API rs_result rs_authority_restore(rs_authority *authority, const void *bytes, size_t length,
                                       int64_t elapsed_ns, int64_t now_ns);
 

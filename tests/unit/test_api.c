@@ -132,13 +132,13 @@ Test(api, a_proper_call_does_set_the_worlds_apart)
 
 Test(api, every_result_has_its_own_string)
 {
-    for (int one = RS_ERR_OTHER_MATCH - 1; one <= RS_NONE; one++) {
+    for (int one = RS_ERR_LOST - 1; one <= RS_NONE; one++) {
         cr_assert_str_not_empty(rs_strerror(one));
         for (int other = one + 1; other <= RS_NONE; other++) {
             cr_expect_str_neq(rs_strerror(one), rs_strerror(other), "%d and %d", one, other);
         }
     }
-    cr_expect_str_eq(rs_strerror(RS_ERR_OTHER_MATCH - 1), "unknown error", "extend this test");
+    cr_expect_str_eq(rs_strerror(RS_ERR_LOST - 1), "unknown error", "extend this test");
     cr_expect_str_eq(rs_strerror(INT32_MIN), "unknown error");
     cr_expect_str_eq(rs_strerror(INT32_MAX), "unknown error");
 }

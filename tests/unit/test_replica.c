@@ -129,7 +129,7 @@ Test(replica, a_longer_interval_leaves_the_server_as_long_to_answer)
     int64_t least_ns = RS_NEVER;
     while (both.now_ns < 3 * RS_MINUTE) {
         run_for(&both, MS(10));
-        least_ns = min_i64(least_ns, replica_overdue(both.client) - both.now_ns);
+        least_ns = min_i64(least_ns, rs_replica_overdue(both.client) - both.now_ns);
     }
     cr_expect_geq(least_ns, MS(800));
     destroy(&both);
@@ -144,8 +144,8 @@ Test(replica, a_client_that_asks_late_waits_for_the_answer_in_holdover)
     rs_reading reading = {.size = sizeof reading};
     cr_assert_eq(rs_replica_read(both.client, both.now_ns, &reading), RS_OK);
     cr_expect_eq(reading.status, RS_STATUS_HOLDOVER);
-    cr_expect_gt(replica_overdue(both.client), both.now_ns + MS(800));
+    cr_expect_gt(rs_replica_overdue(both.client), both.now_ns + MS(800));
     run_for(&both, SECONDS(2));
-    cr_expect_lt(replica_overdue(both.client), both.now_ns, "asking again buys no more time");
+    cr_expect_lt(rs_replica_overdue(both.client), both.now_ns, "asking again buys no more time");
     destroy(&both);
 }

@@ -215,7 +215,7 @@ static int64_t dial_deadline(const screen *self)
     if (self->replica->refused) {
         return RS_NEVER;
     }
-    int64_t overdue_ns = crystal_reaches(&self->clock, replica_overdue(self->replica));
+    int64_t overdue_ns = crystal_reaches(&self->clock, rs_replica_overdue(self->replica));
     return max_i64(self->redial_ns, self->live ? overdue_ns : 0);
 }
 
