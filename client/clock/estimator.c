@@ -1,14 +1,10 @@
-/* Whatever the network did, an exchange proves that
- *
- *     t3 - t4  <=  offset  <=  t2 - t1
- *
- * Two things are made of these brackets, and kept apart. The limits are their intersection: exact
- * integer arithmetic that assumes only MAX_DRIFT_PPM. The estimate is statistics: several fits,
- * each trusted according to its own estimated error. A poor fit can never spoil the limits. */
+/* The estimate is statistics: several fits, each trusted according to its own estimated error. The
+ * limits are made elsewhere, so that a poor fit can never spoil them. */
 #include "client/clock/estimator.h"
 
 #include "client/clock/corridor.h"
 #include "client/clock/midline.h"
+#include "shared/nanos.h"
 
 #include <math.h>
 #include <string.h>
@@ -35,57 +31,16 @@ static double clamp(double value, double low, double high)
     return fmin(fmax(value, low), high);
 }
 
-/* ---- The limits ---------------------------------------------------------------------------- */
-
-bool exchange_is_possible(const exchange *sample)
-{
-    bool in_order = is_local_time(sample->t1) && is_local_time(sample->t4) &&
-                    is_server_time(sample->t2) && is_server_time(sample->t3) &&
-                    sample->t1 <= sample->t4 && sample->t2 <= sample->t3;
-    if (!in_order) {
-        return false;
-    }
-    int64_t elapsed_ns = sample->t4 - sample->t1;
-    return sample->t3 - sample->t2 <= elapsed_ns + clock_model_max_drift(elapsed_ns);
-}
-
-/* What the exchange alone proves of the offset at t4. The upper limit dates from t1, so it has
- * drifted since. The extra nanosecond covers the stamps' rounding. */
-static clock_model limits_of(const exchange *sample)
-{
-    return (clock_model){
-        .local_ns = sample->t4,
-        .low_ns = sample->t3 - sample->t4 - 1,
-        .high_ns = sample->t2 - sample->t1 + 1 + clock_model_max_drift(sample->t4 - sample->t1),
-    };
-}
-
-/* Narrows `limits` by what was known before. False, with no change, if both cannot be true. */
-static bool limits_narrow(clock_model *limits, const clock_model *before)
-{
-    int64_t drift_ns = clock_model_max_drift(limits->local_ns - before->local_ns);
-    int64_t low_ns = max_i64(limits->low_ns, before->low_ns - drift_ns);
-    int64_t high_ns = min_i64(limits->high_ns, before->high_ns + drift_ns);
-    if (low_ns > high_ns) {
-        return false;
-    }
-    limits->low_ns = low_ns;
-    limits->high_ns = high_ns;
-    return true;
-}
-
 /* ---- The history --------------------------------------------------------------------------- */
 
-/* Samples are dated by the server's clock: a slow packet in either direction would blur a local
- * date, and misplace the other direction's limit. */
-static void history_add(estimator *self, const exchange *sample)
+static void history_add(estimator *self, offset_sample sample)
 {
     offset_sample *history = self->history;
-    int64_t server_ns = halfway(sample->t2, sample->t3);
+    int64_t server_ns = sample.server_ns;
     if (self->method == RS_SYNC_BEST && self->kept > 0 &&
         server_ns - history[self->kept - 1].server_ns > MAX_SILENCE_NS) {
         self->kept = 0;
-        self->expected_rate = self->model.rate;
+        self->expected_rate = self->rate;
     }
     if (self->kept == MAX_BRACKETS) {
         self->kept--;
@@ -95,7 +50,7 @@ static void history_add(estimator *self, const exchange *sample)
     for (; place > 0 && history[place - 1].server_ns > server_ns; place--) {
         history[place] = history[place - 1];
     }
-    history[place] = (offset_sample){server_ns, sample->t3 - sample->t4, sample->t2 - sample->t1};
+    history[place] = sample;
 }
 
 /* The history as seen from one local time and offset. It is written to `brackets`. */
@@ -195,34 +150,14 @@ void estimator_init(estimator *self, rs_sync method)
 {
     /* The history is left untouched, so that its pages cost nothing until they are used. */
     self->method = method;
-    self->count = 0;
-    self->model = (clock_model){0};
+    self->rate = 0;
     self->expected_rate = 0;
     self->kept = 0;
 }
 
-static bool has_enough(const estimator *self)
+void estimator_add(estimator *self, offset_sample sample, clock_model *model)
 {
-    return (self->method == RS_SYNC_SINGLE && self->count >= 1) ||
-           (self->method == RS_SYNC_MEAN && self->count >= BURST);
-}
-
-exchange_outcome estimator_add(estimator *self, const exchange *sample)
-{
-    if (has_enough(self) || !exchange_is_possible(sample)) {
-        return EXCHANGE_IGNORED;
-    }
-    exchange_outcome outcome = EXCHANGE_USED;
-    clock_model model = limits_of(sample);
-    if (self->count > 0 && !limits_narrow(&model, &self->model)) {
-        estimator_init(self, self->method);
-        outcome = EXCHANGE_RESTARTED;
-    }
     history_add(self, sample);
-    estimate(self, &model);
-    self->model = model;
-    if (self->count < UINT32_MAX) {
-        self->count++;
-    }
-    return outcome;
+    estimate(self, model);
+    self->rate = model->rate;
 }

@@ -2,7 +2,7 @@
 #ifndef CLIENT_CLOCK_SAMPLER_H
 #define CLIENT_CLOCK_SAMPLER_H
 
-#include "client/clock/estimator.h"
+#include "client/clock/tracker.h"
 #include "shared/protocol.h"
 
 #define MAX_UNANSWERED 16

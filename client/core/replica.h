@@ -33,7 +33,7 @@ typedef struct {
 /* What is known of the server that spoke last. A new epoch starts it afresh. */
 typedef struct {
     uint64_t epoch;
-    estimator clock;
+    tracker clock;
     uint32_t samples;      /* in all */
     uint32_t sync_samples; /* towards the latest sync */
     rs_sample latest;

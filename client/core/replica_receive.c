@@ -36,7 +36,7 @@ static void meet_new_server(knowledge *known, uint64_t epoch, rs_sync method)
     known->epoch = epoch;
     known->samples = 0;
     known->has_clock = known->has_plan = known->new_sync = false;
-    estimator_init(&known->clock, method);
+    tracker_init(&known->clock, method);
 }
 
 static void begin_session(rs_replica *self, challenge greeting)
@@ -76,7 +76,7 @@ static void report_sample(rs_replica *self, const exchange *sample)
 static void learn(rs_replica *self, const exchange *sample)
 {
     knowledge *known = &self->known;
-    exchange_outcome outcome = estimator_add(&known->clock, sample);
+    exchange_outcome outcome = tracker_add(&known->clock, sample);
     if (outcome == EXCHANGE_IGNORED) {
         return;
     }

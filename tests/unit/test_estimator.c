@@ -1,4 +1,4 @@
-#include "client/clock/estimator.h"
+#include "client/clock/tracker.h"
 #include "tests/support/test.h"
 
 #include <math.h>
@@ -18,7 +18,7 @@ typedef struct {
 
 /* Two clocks and a link. A test may change any of it between exchanges. */
 typedef struct {
-    estimator clock;
+    tracker clock;
     rng random;
     lane up;
     lane down;
@@ -37,7 +37,7 @@ static void world_init(world *self, rs_sync method, lane both, double ppm)
     *self = (world){.random = {1}, .up = both, .down = both, .rate = ppm * 1e-6};
     self->now_ns = SECONDS(400 * INT64_C(86400));
     self->offset_ns = -SECONDS(12345678);
-    estimator_init(&self->clock, method);
+    tracker_init(&self->clock, method);
 }
 
 static int64_t true_offset(const world *self, int64_t local_ns)
@@ -78,7 +78,7 @@ static exchange_outcome exchange_once(world *self)
     exchange stamps = {self->now_ns, arrival_ns + true_offset(self, arrival_ns),
                        departure_ns + true_offset(self, departure_ns),
                        departure_ns + delay(self, self->down)};
-    return estimator_add(&self->clock, &stamps);
+    return tracker_add(&self->clock, &stamps);
 }
 
 /* Returns the worst error, each read just before the next exchange. */
@@ -124,33 +124,33 @@ static void settle(world *self, lane both, double ppm)
 
 Test(estimator, single_takes_the_first_midpoint_and_no_more)
 {
-    estimator clock;
-    estimator_init(&clock, RS_SYNC_SINGLE);
-    cr_expect_eq(estimator_add(&clock, &(exchange){1000, 9300, 9400, 1500}), EXCHANGE_USED);
-    cr_expect_eq(estimator_add(&clock, &(exchange){2000, 10001, 10001, 2002}), EXCHANGE_IGNORED);
+    tracker clock;
+    tracker_init(&clock, RS_SYNC_SINGLE);
+    cr_expect_eq(tracker_add(&clock, &(exchange){1000, 9300, 9400, 1500}), EXCHANGE_USED);
+    cr_expect_eq(tracker_add(&clock, &(exchange){2000, 10001, 10001, 2002}), EXCHANGE_IGNORED);
     cr_expect_eq(clock.count, 1);
     cr_expect_eq(clock_model_offset(&clock.model, SECONDS(100)), 8100);
 }
 
 Test(estimator, mean_averages_the_first_ten_midpoints_and_no_more)
 {
-    estimator clock;
-    estimator_init(&clock, RS_SYNC_MEAN);
+    tracker clock;
+    tracker_init(&clock, RS_SYNC_MEAN);
     for (int64_t i = 0; i < 12; i++) {
         int64_t t1 = SECONDS(100) * i;
         int64_t up_ns = MS(1 + 2 * i);
         exchange stamps = {t1, t1 + up_ns, t1 + up_ns, t1 + up_ns + MS(1)};
-        cr_expect_eq(estimator_add(&clock, &stamps), i < 10 ? EXCHANGE_USED : EXCHANGE_IGNORED);
+        cr_expect_eq(tracker_add(&clock, &stamps), i < 10 ? EXCHANGE_USED : EXCHANGE_IGNORED);
     }
     cr_expect_eq(clock_model_offset(&clock.model, SECONDS(5000)), US(4500));
 }
 
 Test(estimator, best_pairs_the_quickest_request_with_the_quickest_reply)
 {
-    estimator clock;
-    estimator_init(&clock, RS_SYNC_BEST);
-    estimator_add(&clock, &(exchange){0, MS(10), MS(10), MS(50)});
-    estimator_add(&clock, &(exchange){MS(20), MS(90), MS(90), MS(100)});
+    tracker clock;
+    tracker_init(&clock, RS_SYNC_BEST);
+    tracker_add(&clock, &(exchange){0, MS(10), MS(10), MS(50)});
+    tracker_add(&clock, &(exchange){MS(20), MS(90), MS(90), MS(100)});
     cr_expect_eq(clock_model_offset(&clock.model, SECONDS(9)), 0);
 }
 
@@ -300,10 +300,10 @@ Test(estimator, impossible_stamps_change_nothing)
         {0, INT64_MIN, INT64_MAX, 100},
         {0, MAX_SERVER_NS, MAX_SERVER_NS + 1, 100},
     };
-    estimator clock;
-    estimator_init(&clock, RS_SYNC_BEST);
+    tracker clock;
+    tracker_init(&clock, RS_SYNC_BEST);
     for (size_t i = 0; i < COUNT(impossible); i++) {
-        cr_expect_eq(estimator_add(&clock, &impossible[i]), EXCHANGE_IGNORED, "row %zu", i);
+        cr_expect_eq(tracker_add(&clock, &impossible[i]), EXCHANGE_IGNORED, "row %zu", i);
     }
     cr_expect_eq(clock.count, 0);
 }
@@ -327,8 +327,8 @@ Test(estimator, any_stamps_leave_a_sound_model)
     int long_histories = 0;
     for (uint64_t seed = 0; seed < 1500; seed++) {
         rng random = {seed};
-        estimator clock;
-        estimator_init(&clock, METHODS[seed % 10 < 3 ? seed % 10 : 0]);
+        tracker clock;
+        tracker_init(&clock, METHODS[seed % 10 < 3 ? seed % 10 : 0]);
         int local_shift = seed % 2 ? 0 : (int)rng_between(&random, 0, 62);
         int server_shift = seed % 3 ? (int)rng_between(&random, 0, 61) : 0;
         for (int i = 0; i < 60; i++) {
@@ -341,12 +341,12 @@ Test(estimator, any_stamps_leave_a_sound_model)
                 stamps.t1 >>= 30;
                 stamps.t4 |= (MAX_LOCAL_NS - 1) >> local_shift;
             }
-            estimator_add(&clock, &stamps);
+            tracker_add(&clock, &stamps);
             if (!is_sound(&clock.model, any_span(&random, MAX_LOCAL_NS, 0))) {
                 cr_assert_fail("seed %" PRIu64 ", exchange %d", seed, i);
             }
         }
-        long_histories += clock.kept > 20;
+        long_histories += clock.line.kept > 20;
     }
     cr_expect_gt(long_histories, 100, "the fits were hardly reached");
 }

@@ -37,7 +37,7 @@ static const char HELP[] =
     "  awk -F, '{print; print $4}' exchanges.csv | roundsync-replay --sync mean\n";
 
 typedef struct {
-    estimator clock;
+    tracker clock;
     size_t line_number;
     size_t length;
     char line[MAX_LINE + 1];
@@ -59,7 +59,7 @@ static rs_sync parse_options(char **argv)
     return method;
 }
 
-static bool print_reading(const estimator *clock, int64_t local_ns, problem *why)
+static bool print_reading(const tracker *clock, int64_t local_ns, problem *why)
 {
     if (clock->count == 0) {
         return problem_set(why, "a reading needs an exchange before it");
@@ -90,7 +90,7 @@ static bool finish_line(replay *self, problem *why)
             report("line %zu: skipped, as a client would: the stamps are out of order",
                    self->line_number);
         }
-        estimator_add(&self->clock, &parsed.stamps);
+        tracker_add(&self->clock, &parsed.stamps);
     }
     self->length = 0;
     self->line_number++;
@@ -157,7 +157,7 @@ int main(int argc, char **argv)
 {
     (void)argc;
     replay self = {.line_number = 1};
-    estimator_init(&self.clock, parse_options(argv));
+    tracker_init(&self.clock, parse_options(argv));
     int stop_signals = signals_watch();
     return stop_signals < 0 ? fail("watch for signals") : run(&self, stop_signals);
 }

@@ -2,7 +2,7 @@
 #ifndef CLIENT_TOOLS_REPLAY_ROW_H
 #define CLIENT_TOOLS_REPLAY_ROW_H
 
-#include "client/clock/estimator.h"
+#include "client/clock/tracker.h"
 #include "shared/cli/report.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 /* What a sample and a reading cost, in this thread's processor time, with a full history. */
 #include "tests/bench/clock/bench.h"
 
-#include "client/clock/estimator.h"
+#include "client/clock/tracker.h"
 #include "shared/os/clock.h"
 
 #include <stdio.h>
@@ -15,14 +15,14 @@ static int64_t used_ns(void)
 }
 
 /* Returns the mean for the exchanges that find the history full. */
-static double time_samples_ns(const screen *source, estimator *clock)
+static double time_samples_ns(const screen *source, tracker *clock)
 {
-    estimator_init(clock, RS_SYNC_BEST);
+    tracker_init(clock, RS_SYNC_BEST);
     int64_t began_ns = 0;
     for (size_t i = 0; i < source->samples.count; i++) {
         const rs_sample *sample = &source->samples.at[i];
         began_ns = i == MAX_BRACKETS ? used_ns() : began_ns;
-        estimator_add(clock, &(exchange){sample->t1, sample->t2, sample->t3, sample->t4});
+        tracker_add(clock, &(exchange){sample->t1, sample->t2, sample->t3, sample->t4});
     }
     return (double)(used_ns() - began_ns) / (double)(source->samples.count - MAX_BRACKETS);
 }
@@ -67,7 +67,7 @@ void bench_cost(void)
     sim *world = bench_world(1);
     screen *source = screen_add(world, (screen_config){.link = "wifi"});
     sim_run(world, RS_HOUR);
-    estimator clock;
+    tracker clock;
     putchar('\n');
     print_target("a sample: the estimator, on wifi", time_samples_ns(source, &clock) / 1000, 100,
                  "us");
