@@ -288,6 +288,7 @@ typedef struct rs_reading {
     int64_t lockout_ns; /* how much longer this client is locked out for an early press */
     bool barred;        /* this client was first before the buzzer was reopened */
     char name[RS_NAME_SIZE]; /* this client's, as others see it: a second Ada is "Ada (2)" */
+    uint16_t web_port;       /* the server's, or 0 */
 } rs_reading;
 
 /* ---- Commands ------------------------------------------------------------------------------ */
@@ -522,6 +523,7 @@ typedef struct rs_authority_config {
     int64_t silence_ns;    /* a peer whose time request is this late is sent away; default 10 s, or
                               RS_NEVER */
     bool reloads;          /* you answer RS_EVENT_RELOAD */
+    uint16_t web_port;     /* where you serve pages, for clients to show a link to */
 } rs_authority_config;
 
 typedef struct rs_authority rs_authority;
