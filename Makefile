@@ -143,15 +143,15 @@ $(BUILD)/obj/pure.checked: $(PURE_OBJECTS)
 $(BUILD)/obj/cli.a: $(CLI_OBJECTS)
 	$(archive)
 
-# The library with its inside showing: for the server's ENet hosts, the tools and the tests.
+# The library with its inside showing: for waiting, the server's ENet hosts, the tools and the tests.
 $(BUILD)/obj/internal.a: $(LIBRARY_OBJECTS)
 	$(archive)
 
 # Named outright, since nothing refers to it but ENet.
 STEADY_ENET  := $(BUILD)/obj/shared/cli/enet_time.o
-PROGRAM_BASE := $(STEADY_ENET) $(BUILD)/obj/cli.a $(BUILD)/libroundsync.a
+PROGRAM_BASE := $(STEADY_ENET) $(BUILD)/obj/cli.a $(BUILD)/libroundsync.a $(BUILD)/obj/internal.a
 
-$(BUILD)/roundsync-server: $(SERVER_OBJECTS) $(PROGRAM_BASE) $(BUILD)/obj/internal.a
+$(BUILD)/roundsync-server: $(SERVER_OBJECTS) $(PROGRAM_BASE)
 	$(call link,SERVER)
 $(BUILD)/roundsync-client: $(CLIENT_OBJECTS) $(PROGRAM_BASE)
 	$(call link,CLIENT)

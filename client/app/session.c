@@ -4,15 +4,13 @@
 #include "shared/cli/signals.h"
 #include "shared/cli/text.h"
 #include "shared/nanos.h"
-#include "shared/os/clock.h"
+#include "shared/os/wait.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/eventfd.h>
 #include <unistd.h>
 
 void session_fail(session *self, const char *format, ...)
@@ -30,7 +28,7 @@ void session_fail(session *self, const char *format, ...)
 static void wake(void *user)
 {
     const session *self = user;
-    eventfd_write(self->wake_fd, 1);
+    bell_ring(self->wake_fd);
 }
 
 static void start_client(session *self)
@@ -62,7 +60,7 @@ bool session_open(session *self, const options *chosen)
         .chosen = chosen,
         .known = {.server = chosen->server, .name = chosen->name, .watching = chosen->watch},
         .signal_fd = signals_watch(),
-        .wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
+        .wake_fd = bell_open(),
         .exit_ns = chosen->exit_after_ns == RS_NEVER ? RS_NEVER : rs_now() + chosen->exit_after_ns,
     };
     problem why;
@@ -176,47 +174,27 @@ rs_result session_command(session *self, rs_command command)
 
 bool session_wait(session *self, int64_t deadline_ns, int input_fd)
 {
-    enum {
-        WAKE,
-        STOP,
-        OUTPUT,
-        INPUT,
-        WATCHED
-    };
-    struct pollfd watched[WATCHED] = {
-        [WAKE] = {.fd = self->wake_fd, .events = POLLIN},
-        [STOP] = {.fd = self->signal_fd, .events = POLLIN},
-        [OUTPUT] = {.fd = STDOUT_FILENO}, /* errors are reported unasked */
-        [INPUT] = {.fd = input_fd, .events = POLLIN},
-    };
-    if (self->stopped) {
-        return false;
+    awaited all[] = {{.descriptor = self->signal_fd},
+                     {.descriptor = STDOUT_FILENO, .kind = WAIT_HANGUP},
+                     {.descriptor = input_fd},
+                     {.descriptor = self->wake_fd, .kind = WAIT_BELL}};
+    if (!self->stopped) {
+        wait_any(all, 4, min_i64(deadline_ns, self->exit_ns));
+        self->stopped = all[0].ready || all[1].ready;
     }
-    /* Linux lets a poll run a thousandth over its time. So stop short, and come back for the rest.
-     */
-    int64_t wait_ns = clock_wait_ns(min_i64(deadline_ns, self->exit_ns));
-    wait_ns -= wait_ns > 50 * RS_MILLISECOND && wait_ns < RS_SECOND ? wait_ns / 1000 : 0;
-    struct timespec wait = clock_to_timespec(wait_ns);
-    ppoll(watched, WATCHED, &wait, NULL);
-    if (watched[WAKE].revents) {
-        eventfd_t count = 0;
-        eventfd_read(self->wake_fd, &count);
-    }
-    self->stopped = watched[STOP].revents || watched[OUTPUT].revents;
-    return watched[INPUT].revents != 0;
+    return all[2].ready;
 }
 
 /* A reader that has stalled must not keep a signal or --exit-after from ending the program. */
 static bool wait_for_room(session *self)
 {
-    struct pollfd watched[] = {{.fd = STDOUT_FILENO, .events = POLLOUT},
-                               {.fd = self->signal_fd, .events = POLLIN}};
+    awaited all[] = {{.descriptor = STDOUT_FILENO, .kind = WAIT_OUTPUT},
+                     {.descriptor = self->signal_fd}};
     do {
-        struct timespec wait = clock_wait_until(self->stopped ? 0 : self->exit_ns);
-        ppoll(watched, 2, &wait, NULL);
-        self->stopped |= watched[1].revents != 0;
-    } while (!watched[0].revents && session_running(self));
-    return watched[0].revents != 0;
+        wait_any(all, 2, self->stopped ? 0 : self->exit_ns);
+        self->stopped |= all[1].ready;
+    } while (!all[0].ready && session_running(self));
+    return all[0].ready;
 }
 
 void session_print(session *self, const char *text)

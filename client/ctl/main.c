@@ -8,12 +8,10 @@
 #include "shared/cli/key.h"
 #include "shared/cli/signals.h"
 #include "shared/cli/text.h"
-#include "shared/os/clock.h"
+#include "shared/os/wait.h"
 
-#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/eventfd.h>
 
 #define ANSWER_WITHIN_NS (5 * RS_SECOND)
 
@@ -25,24 +23,21 @@ typedef struct {
     ctl_options options;
     rs_client *client;
     int stop;
-    int news; /* an eventfd */
+    int news; /* a bell */
     bool interrupted;
     problem why;
 } program;
 
 static void wake(void *user)
 {
-    eventfd_write(((const program *)user)->news, 1);
+    bell_ring(((const program *)user)->news);
 }
 
 static void wait_for_news(program *self, int64_t deadline_ns)
 {
-    struct pollfd waits[] = {{.fd = self->stop, .events = POLLIN},
-                             {.fd = self->news, .events = POLLIN}};
-    struct timespec wait = clock_wait_until(deadline_ns);
-    ppoll(waits, sizeof waits / sizeof waits[0], &wait, NULL);
-    eventfd_read(self->news, &(eventfd_t){0});
-    self->interrupted = waits[0].revents != 0;
+    awaited all[] = {{.descriptor = self->stop}, {.descriptor = self->news, .kind = WAIT_BELL}};
+    wait_any(all, 2, deadline_ns);
+    self->interrupted = all[0].ready;
 }
 
 static bool give_up(program *self)
@@ -182,9 +177,8 @@ static int run(program *self, operator_key *key)
 int main(int argc, char **argv)
 {
     (void)argc;
-    program self = {.options = ctl_options_parse(argv),
-                    .stop = signals_watch(),
-                    .news = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
+    program self = {
+        .options = ctl_options_parse(argv), .stop = signals_watch(), .news = bell_open()};
     operator_key key;
     return run(&self, &key);
 }

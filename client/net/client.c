@@ -4,21 +4,19 @@
 #include "client/net/connection.h"
 #include "shared/checks.h"
 #include "shared/os/address.h"
-#include "shared/os/clock.h"
+#include "shared/os/wait.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/eventfd.h>
 #include <sys/random.h>
 #include <unistd.h>
 
 struct rs_client {
     void (*wake)(void *user);
     void *user;
-    int nudge; /* an eventfd that ends the thread's wait */
+    int nudge; /* a bell that ends the thread's wait */
     pthread_t thread;
 
     pthread_mutex_t lock; /* over the rest */
@@ -45,13 +43,10 @@ static bool take_turn(rs_client *self)
         self->wake(self->user);
     }
 
-    struct pollfd waits[] = {{.fd = self->nudge, .events = POLLIN},
-                             {.fd = sockets[0], .events = POLLIN},
-                             {.fd = sockets[1], .events = POLLIN}};
-    struct timespec wait = clock_wait_until(deadline_ns);
-    if (ppoll(waits, sizeof waits / sizeof waits[0], &wait, NULL) > 0 && waits[0].revents) {
-        eventfd_read(self->nudge, &(eventfd_t){0});
-    }
+    awaited all[] = {{.descriptor = self->nudge, .kind = WAIT_BELL},
+                     {.descriptor = sockets[0]},
+                     {.descriptor = sockets[1]}};
+    wait_any(all, 3, deadline_ns);
     return true;
 }
 
@@ -84,7 +79,7 @@ static rs_result start(rs_client *self, rs_client_config config)
     TRY(rs_replica_create(&config, &self->replica));
     TRY(address_parse(config.server, &server));
     self->link = connection_make(self->replica, server);
-    self->nudge = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    self->nudge = bell_open();
     REQUIRE(self->nudge >= 0, RS_ERR_SYSTEM);
     return start_thread(self);
 }
@@ -128,7 +123,7 @@ void rs_client_destroy(rs_client *client)
     pthread_mutex_lock(&client->lock);
     client->stopping = true;
     pthread_mutex_unlock(&client->lock);
-    eventfd_write(client->nudge, 1);
+    bell_ring(client->nudge);
     pthread_join(client->thread, NULL);
     release(client);
 }
@@ -175,6 +170,6 @@ rs_result rs_client_command(rs_client *client, const rs_command *command)
     REQUIRE(client, RS_ERR_NULL);
     rs_replica *replica = lock(client); /* before the time is read, so that it is the latest */
     rs_result result = unlock(client, rs_replica_command(replica, command, rs_now()));
-    eventfd_write(client->nudge, 1);
+    bell_ring(client->nudge);
     return result;
 }

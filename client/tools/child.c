@@ -2,6 +2,7 @@
 
 #include "client/tools/capture.h"
 #include "shared/cli/text.h"
+#include "shared/os/wait.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,7 +14,6 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #define OUR_PREFIX     "roundsync-"
@@ -182,7 +182,7 @@ static bool pause_for_more(child *self, int64_t deadline_ns)
     if (rs_now() >= deadline_ns) {
         return false;
     }
-    nanosleep(&(struct timespec){.tv_nsec = POLL_NS}, NULL);
+    wait_any(NULL, 0, rs_now() + POLL_NS);
     return true;
 }
 

@@ -2,25 +2,25 @@
 
 #include "server/app/narrate.h"
 #include "shared/nanos.h"
+#include "shared/os/wait.h"
 
-#include <sys/epoll.h>
 #include <unistd.h>
 
 /* A broadcast goes out this many packets at a time. Each brings back an acknowledgement, so it is
  * well below what a turn can read: otherwise time requests would queue up behind those. */
-#define SEND_BATCH  16
-#define READY_BATCH 256
+#define SEND_BATCH 16
 
 /* The hosts' timers are rounded up to this, so that many share one wake-up. */
 #define TIMER_GRID_NS (10 * RS_MILLISECOND)
 
 /* What a ready descriptor is, if it is not a host's index. */
-#define SOURCE_STOP  UINT32_MAX
-#define SOURCE_STORE (UINT32_MAX - 1)
+#define SOURCE_STOP   UINT32_MAX
+#define SOURCE_STORE  (UINT32_MAX - 1)
+#define SOURCE_HANGUP (UINT32_MAX - 2)
 
 typedef struct {
     server *parts;
-    int epoll;
+    int sources;
     int64_t hosts_due_ns;
     bool stopping;
     bool saves_fail;
@@ -130,35 +130,42 @@ static void take_events(loop *self)
     while (rs_authority_next_event(parts->authority, rs_now(), &event) == RS_OK) {
         if (event.type == RS_EVENT_SAVE) {
             store_begin(parts->state, parts->authority);
+        } else if (event.type == RS_EVENT_RELOAD) {
+            parts->reload(parts->user);
         } else {
             narrate_event(parts->log, &event, listener_peer_address(&parts->port, event.peer));
         }
     }
 }
 
-/* A wait does not count time spent suspended, so none is longer than a second. */
-static int wait_ms(const loop *self)
+static int64_t next_deadline(const loop *self)
 {
-    int64_t now_ns = rs_now();
     int64_t due_ns = min_i64(rs_authority_deadline(self->parts->authority), hosts_deadline(self));
-    due_ns = min_i64(due_ns, journal_summarise(self->parts->log, now_ns));
-    return (int)((clamp_i64(due_ns - now_ns, 0, RS_SECOND) + RS_MILLISECOND - 1) / RS_MILLISECOND);
+    return min_i64(due_ns, journal_summarise(self->parts->log, rs_now()));
+}
+
+static void serve_source(loop *self, uint32_t source)
+{
+    if (source == SOURCE_STOP) {
+        self->stopping = true;
+    } else if (source == SOURCE_HANGUP) {
+        bell_silence(self->parts->hangup);
+        self->parts->reload(self->parts->user);
+    } else if (source == SOURCE_STORE) {
+        finish_save(self);
+    } else {
+        serve_host(self, source);
+    }
 }
 
 /* Level-triggered, one datagram from each ready host in turn: a flood at one cannot starve the
  * others, and nothing that ENet leaves unread is forgotten. */
 static void take_turn(loop *self)
 {
-    struct epoll_event ready[READY_BATCH];
-    int count = epoll_wait(self->epoll, ready, READY_BATCH, wait_ms(self));
-    for (int i = 0; i < count; i++) {
-        if (ready[i].data.u32 == SOURCE_STOP) {
-            self->stopping = true;
-        } else if (ready[i].data.u32 == SOURCE_STORE) {
-            finish_save(self);
-        } else {
-            serve_host(self, ready[i].data.u32);
-        }
+    uint32_t ready[WAIT_SET_BATCH];
+    size_t count = wait_set_take(self->sources, next_deadline(self), ready);
+    for (size_t i = 0; i < count; i++) {
+        serve_source(self, ready[i]);
     }
     int64_t now_ns = rs_now();
     if (now_ns >= hosts_deadline(self)) {
@@ -170,14 +177,14 @@ static void take_turn(loop *self)
 
 static bool watch(const loop *self, int descriptor, uint32_t source)
 {
-    struct epoll_event interest = {.events = EPOLLIN, .data.u32 = source};
-    return epoll_ctl(self->epoll, EPOLL_CTL_ADD, descriptor, &interest) == 0;
+    return wait_set_put(self->sources, descriptor, WAIT_INPUT, source);
 }
 
 bool loop_run(server *parts)
 {
-    loop self = {.parts = parts, .epoll = epoll_create1(EPOLL_CLOEXEC), .hosts_due_ns = RS_NEVER};
+    loop self = {.parts = parts, .sources = wait_set_open(), .hosts_due_ns = RS_NEVER};
     bool watching = watch(&self, parts->stop, SOURCE_STOP) &&
+                    (!parts->reload || watch(&self, parts->hangup, SOURCE_HANGUP)) &&
                     (!parts->state || watch(&self, store_descriptor(parts->state), SOURCE_STORE));
     for (uint32_t i = 0; i < parts->port.count && watching; i++) {
         watching = watch(&self, host_socket(parts->port.hosts[i]), i);
@@ -185,8 +192,8 @@ bool loop_run(server *parts)
     while (watching && !self.stopping) {
         take_turn(&self);
     }
-    if (self.epoll >= 0) {
-        close(self.epoll);
+    if (self.sources >= 0) {
+        close(self.sources);
     }
     return watching;
 }

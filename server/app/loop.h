@@ -12,6 +12,12 @@ typedef struct {
     journal *log;
     store *state; /* null without --state */
     int stop;     /* readable when it is time to stop */
+
+    /* If there is a `reload`, it is called for RS_EVENT_RELOAD, and when the bell `hangup` rings.
+     */
+    void (*reload)(void *user);
+    void *user;
+    int hangup;
 } server;
 
 /* Serves until it is told to stop. False, with errno set, if it could not begin. */

@@ -1,8 +1,10 @@
 #include "server/app/printer.h"
 
+#include "roundsync.h"
+#include "shared/os/wait.h"
+
 #include <errno.h>
 #include <limits.h>
-#include <poll.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,7 +31,7 @@ static size_t write_some(int descriptor, const char *bytes, size_t length)
 {
     ssize_t written = write(descriptor, bytes, length < PIPE_BUF ? length : PIPE_BUF);
     if (written < 0 && (errno == EAGAIN || errno == EINTR)) {
-        poll(&(struct pollfd){.fd = descriptor, .events = POLLOUT}, 1, -1);
+        wait_one(descriptor, WAIT_OUTPUT, RS_NEVER);
         return 0;
     }
     return written < 0 ? length : (size_t)written;

@@ -4,6 +4,7 @@
 #include "shared/cli/file.h"
 #include "shared/cli/text.h"
 #include "shared/os/clock.h"
+#include "shared/os/wait.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,14 +12,13 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/eventfd.h>
 #include <sys/file.h>
 #include <unistd.h>
 
 struct store {
     const char *path;
     int lock;
-    int done; /* an eventfd */
+    int done; /* a bell */
     char boot[BOOT_NAME_SIZE];
 
     bool writing;
@@ -68,7 +68,7 @@ static bool take_lock(store *self, problem *why)
 store *store_open(const char *path, problem *why)
 {
     store *self = calloc(1, sizeof *self);
-    int done = self ? eventfd(0, EFD_CLOEXEC) : -1;
+    int done = self ? bell_open() : -1;
     if (done < 0) {
         problem_set(why, "cannot keep the state in %s: %s", path, strerror(errno));
         free(self);
@@ -132,7 +132,7 @@ static void *write_state(void *argument)
     char *text = state_file_encode(&self->state);
     self->cause = text && file_replace(self->path, text, strlen(text)) ? 0 : errno;
     free(text);
-    eventfd_write(self->done, 1);
+    bell_ring(self->done);
     return NULL;
 }
 
@@ -152,7 +152,7 @@ void store_begin(store *self, const rs_authority *authority)
     self->writing = take_snapshot(&self->state, authority) &&
                     pthread_create(&self->writer, NULL, write_state, self) == 0;
     if (!self->writing) {
-        eventfd_write(self->done, 1);
+        bell_ring(self->done);
     }
 }
 
@@ -163,11 +163,11 @@ int store_descriptor(const store *self)
 
 const char *store_finish(store *self)
 {
-    eventfd_read(self->done, &(eventfd_t){0});
     if (self->writing) {
         pthread_join(self->writer, NULL);
         self->writing = false;
     }
+    bell_silence(self->done);
     free(self->state.bytes);
     problem_set(&self->failure, "%s: %s", rs_strerror(RS_ERR_SAVE), strerror(self->cause));
     return self->cause ? self->failure.text : NULL;

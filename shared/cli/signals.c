@@ -4,13 +4,23 @@
 #include <stddef.h>
 #include <sys/signalfd.h>
 
+static int watch(int one, int other)
+{
+    sigset_t both;
+    sigemptyset(&both);
+    sigaddset(&both, one);
+    sigaddset(&both, other);
+    sigprocmask(SIG_BLOCK, &both, NULL);
+    return signalfd(-1, &both, SFD_CLOEXEC | SFD_NONBLOCK);
+}
+
 int signals_watch(void)
 {
-    sigset_t stops;
-    sigemptyset(&stops);
-    sigaddset(&stops, SIGINT);
-    sigaddset(&stops, SIGTERM);
     signal(SIGPIPE, SIG_IGN);
-    sigprocmask(SIG_BLOCK, &stops, NULL);
-    return signalfd(-1, &stops, SFD_CLOEXEC | SFD_NONBLOCK);
+    return watch(SIGINT, SIGTERM);
+}
+
+int signals_watch_hangup(void)
+{
+    return watch(SIGHUP, SIGHUP);
 }

@@ -24,17 +24,11 @@ static inline int64_t clock_read(clockid_t which)
     return clock_from_timespec(time);
 }
 
-/* How long to wait for a deadline. A wait does not count time spent suspended, so it is capped at
- * a second: that is how late a deadline can be after the machine wakes. */
+/* How long to wait for a deadline: a second at most, for the reason in wait.h. */
 static inline int64_t clock_wait_ns(int64_t deadline_ns)
 {
     int64_t now_ns = rs_now();
     return clamp_i64(deadline_ns, now_ns, now_ns + RS_SECOND) - now_ns;
-}
-
-static inline struct timespec clock_wait_until(int64_t deadline_ns)
-{
-    return clock_to_timespec(clock_wait_ns(deadline_ns));
 }
 
 #endif

@@ -5,10 +5,9 @@
 #include "client/app/window/keyboard.h"
 #include "client/app/window/scene.h"
 #include "shared/os/clock.h"
+#include "shared/os/wait.h"
 
-#include <poll.h>
 #include <string.h>
-#include <sys/eventfd.h>
 
 #define SPARE_NS     (3 * RS_MILLISECOND) /* covers SDL's waits, which are whole milliseconds */
 #define MOST_LEAD_NS (100 * RS_MILLISECOND)
@@ -34,13 +33,12 @@ typedef struct {
 static int relay(void *user)
 {
     window *self = user;
-    struct pollfd watched[] = {{.fd = self->link->wake_fd, .events = POLLIN},
-                               {.fd = self->link->signal_fd, .events = POLLIN}};
-    while (!self->closing && !watched[1].revents) {
-        eventfd_t count = 0;
-        poll(watched, 2, -1);
-        eventfd_read(watched[0].fd, &count);
-        SDL_PushEvent(&(SDL_Event){.type = watched[1].revents ? SDL_QUIT : SDL_USEREVENT});
+    awaited all[] = {{.descriptor = self->link->signal_fd},
+                     {.descriptor = self->link->wake_fd, .kind = WAIT_BELL}};
+    while (!self->closing && !all[0].ready) {
+        if (wait_any(all, 2, RS_NEVER)) {
+            SDL_PushEvent(&(SDL_Event){.type = all[0].ready ? SDL_QUIT : SDL_USEREVENT});
+        }
     }
     return 0;
 }
@@ -153,8 +151,7 @@ static bool compose(window *self, const rs_reading *reading)
 static void sleep_until(int64_t deadline_ns)
 {
     while (rs_now() < deadline_ns) {
-        struct timespec wait = clock_wait_until(deadline_ns);
-        nanosleep(&wait, NULL);
+        wait_any(NULL, 0, deadline_ns);
     }
 }
 
@@ -219,7 +216,7 @@ static void run(window *self)
     }
     audio_close(&self->speaker);
     self->closing = true;
-    eventfd_write(link->wake_fd, 1);
+    bell_ring(link->wake_fd);
     SDL_WaitThread(relay_thread, NULL);
     if (link->chosen->screenshot_path && self->screen.canvas && self->screen.texture) {
         save_screenshot(self, link->chosen->screenshot_path);

@@ -2,17 +2,17 @@
 #include "client/tools/demo/table.h"
 #include "shared/cli/args.h"
 #include "shared/cli/signals.h"
+#include "shared/os/wait.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define SCREENS  TABLE_ROWS
-#define FRAME_MS 50
+#define FRAME_NS (50 * RS_MILLISECOND)
 #define GRACE_NS (5 * RS_SECOND)
 
 static const char HELP[] =
@@ -135,8 +135,8 @@ static bool has_failed(child *process)
 
 static outcome wait_a_frame(demo *self)
 {
-    struct pollfd signals = {.fd = self->stop, .events = POLLIN};
-    if (fflush(stdout) != 0 || poll(&signals, 1, FRAME_MS) > 0 || rs_now() >= self->end_ns) {
+    if (fflush(stdout) != 0 || wait_one(self->stop, WAIT_INPUT, rs_now() + FRAME_NS) ||
+        rs_now() >= self->end_ns) {
         return DONE;
     }
     while (child_next_event(self->server.process, NULL, 0)) {

@@ -7,16 +7,15 @@
 #include "roundsync.h"
 #include "shared/nanos.h"
 #include "shared/os/clock.h"
+#include "shared/os/wait.h"
 
 #include <errno.h>
 #include <stdlib.h>
-#include <sys/epoll.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
 
 #define MAX_SESSIONS    1000 /* fits the usual limit of 1,024 open files */
 #define SESSION_IDLE_NS (60 * RS_SECOND)
-#define MAX_READY       64
 
 /* What woke the relay. Any other value is a session's index. */
 enum {
@@ -37,7 +36,7 @@ typedef struct {
     rng random;
     int64_t began_ns;
     int64_t swept_ns;
-    int poller;
+    int sources;
     int timer;
     session sessions[MAX_SESSIONS];
     delay_queue queue;
@@ -46,8 +45,7 @@ typedef struct {
 
 static bool watch(relay *self, int descriptor, uint32_t source)
 {
-    struct epoll_event wanted = {.events = EPOLLIN, .data.u32 = source};
-    return epoll_ctl(self->poller, EPOLL_CTL_ADD, descriptor, &wanted) == 0;
+    return wait_set_put(self->sources, descriptor, WAIT_INPUT, source);
 }
 
 /* ---- Sessions ------------------------------------------------------------------------------ */
@@ -153,7 +151,7 @@ static void send_due(relay *self, int64_t now_ns)
 
 /* ---- The loop ------------------------------------------------------------------------------ */
 
-/* A timerfd has no slack, where a poll's timeout has 50 us or more. Setting it also clears it. */
+/* A timerfd has no slack, where a wait's deadline has 50 us or more. Setting it also clears it. */
 static bool set_timer(relay *self)
 {
     int64_t wake_ns = min_i64(delay_queue_deadline(&self->queue), self->swept_ns + SESSION_IDLE_NS);
@@ -164,13 +162,10 @@ static bool set_timer(relay *self)
 static bool serve(relay *self)
 {
     while (set_timer(self)) {
-        struct epoll_event ready[MAX_READY];
-        int count = epoll_wait(self->poller, ready, MAX_READY, -1);
-        if (count < 0 && errno != EINTR) {
-            return false;
-        }
-        for (int i = 0; i < count; i++) {
-            uint32_t source = ready[i].data.u32;
+        uint32_t ready[WAIT_SET_BATCH];
+        size_t count = wait_set_take(self->sources, RS_NEVER, ready);
+        for (size_t i = 0; i < count; i++) {
+            uint32_t source = ready[i];
             if (source == SOURCE_STOP) {
                 return true;
             }
@@ -199,9 +194,10 @@ bool relay_run(const relay_config *config)
     self->config = *config;
     self->random = (rng){config->seed};
     self->began_ns = self->swept_ns = rs_now();
-    self->poller = epoll_create1(EPOLL_CLOEXEC);
+    self->sources = wait_set_open();
     self->timer = timerfd_create(CLOCK_BOOTTIME, TFD_CLOEXEC);
-    bool served = self->poller >= 0 && self->timer >= 0 && watch(self, self->timer, SOURCE_TIMER) &&
+    bool served = self->sources >= 0 && self->timer >= 0 &&
+                  watch(self, self->timer, SOURCE_TIMER) &&
                   watch(self, config->listener, SOURCE_LISTENER) &&
                   watch(self, config->stop, SOURCE_STOP) && serve(self);
     int cause = errno;
@@ -210,7 +206,7 @@ bool relay_run(const relay_config *config)
         free(delay_queue_take(&self->queue, RS_NEVER));
     }
     close(self->timer);
-    close(self->poller);
+    close(self->sources);
     free(self);
     errno = cause;
     return served;

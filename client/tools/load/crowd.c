@@ -3,14 +3,13 @@
 #include "client/core/replica.h"
 #include "client/net/connection.h"
 #include "shared/cli/text.h"
+#include "shared/os/wait.h"
 
 #include <stdlib.h>
-#include <sys/epoll.h>
 #include <sys/random.h>
 #include <unistd.h>
 
-#define READY_BATCH   256
-#define SCAN_EVERY_MS 2
+#define SCAN_EVERY_NS (2 * RS_MILLISECOND)
 
 typedef struct {
     connection link;
@@ -24,7 +23,7 @@ typedef struct {
 typedef struct {
     crowd_plan plan;
     tally *totals;
-    int epoll;
+    int sockets;
     int64_t began_ns;
     uint32_t started;
     uint32_t joining;
@@ -80,14 +79,13 @@ static void note_event(crowd *self, member *who, const rs_event *event)
     }
 }
 
-/* A closed socket leaves the epoll set by itself, so only a new attempt's needs adding. */
+/* A closed socket leaves the set by itself, so only a new attempt's needs adding. */
 static void watch_new_socket(crowd *self, member *who)
 {
     who->dials_watched = who->link.dials;
     if (who->link.attempt) {
-        struct epoll_event interest = {.events = EPOLLIN,
-                                       .data.u32 = (uint32_t)(who - self->members)};
-        epoll_ctl(self->epoll, EPOLL_CTL_ADD, host_socket(who->link.attempt), &interest);
+        wait_set_put(self->sockets, host_socket(who->link.attempt), WAIT_INPUT,
+                     (uint32_t)(who - self->members));
     }
     if (who->joined && !who->dropped) {
         who->dropped = true;
@@ -110,12 +108,12 @@ static void serve(crowd *self, uint32_t index)
     self->due_ns[index] = connection_deadline(&who->link);
 }
 
-static void serve_readable(crowd *self, int wait_ms)
+static void serve_readable(crowd *self, int64_t deadline_ns)
 {
-    struct epoll_event ready[READY_BATCH];
-    int count = epoll_wait(self->epoll, ready, READY_BATCH, wait_ms);
-    for (int i = 0; i < count; i++) {
-        serve(self, ready[i].data.u32);
+    uint32_t ready[WAIT_SET_BATCH];
+    size_t count = wait_set_take(self->sockets, deadline_ns, ready);
+    for (size_t i = 0; i < count; i++) {
+        serve(self, ready[i]);
     }
 }
 
@@ -127,7 +125,7 @@ static void serve_due(crowd *self)
     for (uint32_t i = 0; i < self->started; i++) {
         if (now_ns >= self->due_ns[i]) {
             serve(self, i);
-            if (++served % (READY_BATCH / 8) == 0) {
+            if (++served % (WAIT_SET_BATCH / 8) == 0) {
                 serve_readable(self, 0);
             }
         }
@@ -177,24 +175,24 @@ static void disband(crowd *self)
     }
     free(self->members);
     free(self->due_ns);
-    close(self->epoll);
+    close(self->sockets);
 }
 
 bool crowd_run(crowd_plan wanted, tally *totals)
 {
     crowd self = {.plan = wanted,
                   .totals = totals,
-                  .epoll = epoll_create1(EPOLL_CLOEXEC),
+                  .sockets = wait_set_open(),
                   .began_ns = rs_now(),
                   .members = calloc(wanted.count, sizeof(member)),
                   .due_ns = calloc(wanted.count, sizeof(int64_t))};
-    bool well = self.epoll >= 0 && self.members && self.due_ns;
+    bool well = self.sockets >= 0 && self.members && self.due_ns;
     for (int64_t scan_ns = 0; well && !totals->stop;) {
-        serve_readable(&self, SCAN_EVERY_MS);
+        serve_readable(&self, scan_ns);
         if (rs_now() >= scan_ns) {
             well = add_due_members(&self);
             serve_due(&self);
-            scan_ns = rs_now() + SCAN_EVERY_MS * RS_MILLISECOND;
+            scan_ns = rs_now() + SCAN_EVERY_NS;
         }
     }
     disband(&self);

@@ -7,9 +7,9 @@
 #include "shared/cli/signals.h"
 #include "shared/nanos.h"
 #include "shared/os/address.h"
+#include "shared/os/wait.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -128,7 +128,7 @@ static bool start_workers(crowd_plan all, tally *totals)
 
 static bool told_to_stop(int stop)
 {
-    return poll(&(struct pollfd){.fd = stop, .events = POLLIN}, 1, 5) > 0;
+    return wait_one(stop, WAIT_INPUT, rs_now() + 5 * RS_MILLISECOND);
 }
 
 /* Returns false if it was cut short by a signal. */

@@ -2,10 +2,10 @@
 #include "client/tools/replay/row.h"
 #include "shared/cli/args.h"
 #include "shared/cli/signals.h"
+#include "shared/os/wait.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -126,11 +126,10 @@ static int fail(const char *action)
 static int run(replay *self, int stop_signals)
 {
     for (;;) {
-        struct pollfd waits[] = {{stop_signals, POLLIN, 0}, {STDIN_FILENO, POLLIN, 0}};
-        if (poll(waits, 2, -1) < 0) {
-            return fail("wait for input");
+        awaited all[] = {{.descriptor = stop_signals}, {.descriptor = STDIN_FILENO}};
+        while (!wait_any(all, 2, RS_NEVER)) {
         }
-        if (waits[0].revents != 0) {
+        if (all[0].ready) {
             return EXIT_SUCCESS;
         }
         char bytes[65536];

@@ -2,16 +2,16 @@
 #include "shared/cli/args.h"
 #include "shared/cli/duration.h"
 #include "shared/cli/signals.h"
+#include "shared/os/wait.h"
 #include "tests/tools/scratch.h"
 #include "tests/tools/soak/site.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define TURN_MS          500
+#define TURN_NS          (500 * RS_MILLISECOND)
 #define RESTART_EVERY_NS (15 * RS_SECOND)
 #define SHORTEST_NS      RS_MINUTE /* in which the number of peers settles and is then compared */
 
@@ -54,7 +54,7 @@ static bool run(soak *self)
 {
     int64_t began_ns = rs_now();
     for (;;) {
-        self->interrupted = poll(&(struct pollfd){self->stop, POLLIN, 0}, 1, TURN_MS) > 0;
+        self->interrupted = wait_one(self->stop, WAIT_INPUT, rs_now() + TURN_NS);
         int64_t elapsed_ns = rs_now() - began_ns;
         if (self->interrupted || elapsed_ns >= self->length_ns) {
             return true;
