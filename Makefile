@@ -5,12 +5,16 @@ CFLAGS     ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 OBJCOPY    ?= objcopy
 
+# WEB=no builds without the pages, and without the libraries and the toolchain that they need.
+WEB    ?= yes
+if_web  = $(if $(filter no,$(WEB)),$2,$1)
+
 VERSION := $(shell sed -n 's/^.define RS_VERSION *"\(.*\)"/\1/p' shared/include/roundsync.h)
 SONAME  := libroundsync.so.$(firstword $(subst ., ,$(VERSION)))
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
             -Wmissing-prototypes -Wformat=2 -Wvla
-LANGUAGE := -std=c11 -D_GNU_SOURCE -I. -Ishared/include
+LANGUAGE := -std=c11 -D_GNU_SOURCE -I. -Ishared/include $(call if_web,,-DWITHOUT_WEB)
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
@@ -23,20 +27,22 @@ quiet   = $(if $(V),,@printf '  %-5s %s\n' $1 $@;)
 
 # ---- Packages ------------------------------------------------------------------------------------
 
-# Each library is its pkg-config name and its Debian package.
+# Each library is its pkg-config name, or its -l flag if it has none, and its Debian package.
 LIBRARY_USES := libenet:libenet-dev
 CLI_USES     := $(LIBRARY_USES) jansson:libjansson-dev libsodium:libsodium-dev \
-                libutf8proc:libutf8proc-dev
-SERVER_USES  := $(CLI_USES) inih:libinih-dev
+                libutf8proc:libutf8proc-dev $(call if_web,libqrencode:libqrencode-dev)
+SERVER_USES  := $(CLI_USES) inih:libinih-dev \
+                $(call if_web,libmicrohttpd:libmicrohttpd-dev -lwslay:libwslay-dev nettle:nettle-dev)
 CLIENT_USES  := $(CLI_USES) sdl2:libsdl2-dev SDL2_ttf:libsdl2-ttf-dev fontconfig:libfontconfig-dev
 TEST_USES    := $(sort $(SERVER_USES) $(CLIENT_USES)) criterion:libcriterion-dev
 
-modules  = $(foreach use,$1,$(firstword $(subst :, ,$(use))))
+names    = $(foreach use,$1,$(firstword $(subst :, ,$(use))))
+modules  = $(filter-out -l%,$(names))
 packages = $(foreach use,$1,$(lastword $(subst :, ,$(use))))
 
 # The shell asks pkg-config, not make, so that `make deps all` works on a bare machine.
 uses_cflags = $$($(PKG_CONFIG) --cflags $(call modules,$1) | sed 's/\(^\| \)-I/ -isystem /g')
-uses_libs   = $$($(PKG_CONFIG) --libs $(call modules,$1)) -lm -pthread
+uses_libs   = $$($(PKG_CONFIG) --libs $(call modules,$1)) $(filter -l%,$(names)) -lm -pthread
 
 SERVER_PACKAGES  = gcc libc6-dev pkg-config $(call packages,$(SERVER_USES))
 RUN_PACKAGES     = $(SERVER_PACKAGES) $(call packages,$(CLIENT_USES)) \
@@ -74,7 +80,10 @@ $(NEEDS): needs-%: | $(AFTER_DEPS)
 	@missing() { echo "The package $$1 is missing. 'make deps' installs it." >&2; exit 1; }; \
 	command -v $(firstword $(CC)) >/dev/null || missing $(firstword $(CC:cc=gcc)); \
 	command -v $(PKG_CONFIG) >/dev/null || missing pkg-config; \
-	for use in $($*_USES); do $(PKG_CONFIG) --exists $${use%:*} || missing $${use#*:}; done
+	for use in $($*_USES); do name=$${use%:*}; case $$name in \
+	    -l*) $(CC) -print-file-name=lib$${name#-l}.so | grep -q / ;; \
+	    *) $(PKG_CONFIG) --exists $$name ;; \
+	esac || missing $${use#*:}; done
 
 # ---- Compiling -----------------------------------------------------------------------------------
 
