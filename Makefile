@@ -47,7 +47,7 @@ uses_libs   = $$($(PKG_CONFIG) --libs $(call modules,$1)) $(filter -l%,$(names))
 SERVER_PACKAGES  = gcc libc6-dev pkg-config $(call packages,$(SERVER_USES))
 RUN_PACKAGES     = $(SERVER_PACKAGES) $(call packages,$(CLIENT_USES)) \
                    fonts-inter fonts-dejavu-core fonts-noto-cjk
-TEST_PACKAGES    = $(RUN_PACKAGES) $(call packages,$(TEST_USES)) g++ xvfb xdotool python3-enet
+TEST_PACKAGES    = $(RUN_PACKAGES) $(call packages,$(TEST_USES)) g++ git xvfb xdotool python3-enet
 ALL_PACKAGES     = $(TEST_PACKAGES) clang clang-format clang-tidy libclang-rt-dev shellcheck \
                    mypy pyflakes3 gcovr
 
@@ -55,7 +55,7 @@ ALL_PACKAGES     = $(TEST_PACKAGES) clang clang-format clang-tidy libclang-rt-de
 OTHER_GOALS := $(filter-out deps,$(MAKECMDGOALS))
 only_for     = $(and $(OTHER_GOALS),$(if $(filter-out $1,$(OTHER_GOALS)),,$2))
 PACKAGES     = $(sort $(or $(call only_for,server install-server,$(SERVER_PACKAGES)), \
-                           $(call only_for,all run install,$(RUN_PACKAGES)), \
+                           $(call only_for,all run tutorial install,$(RUN_PACKAGES)), \
                            $(call only_for,all run test,$(TEST_PACKAGES)),$(ALL_PACKAGES)))
 AFTER_DEPS  := $(filter deps,$(MAKECMDGOALS))
 

@@ -45,6 +45,7 @@ $(call $1_filled,$(MANDIR)/man1,roundsync-ctl.1,docs/man)
 $(call $1_files,$(DATADIR)/roundsync,$(wildcard assets/*.ini),644)
 $(call $1_files,$(DOCDIR),LICENSE $(wildcard docs/*.md),644)
 $(call $1_files,$(DOCDIR)/examples,$(wildcard docs/examples/*.[ch] docs/examples/*.py),644)
+$(call $1_files,$(DOCDIR)/tutorial,$(wildcard docs/tutorial/*.[ch] docs/tutorial/*.png),644)
 endef
 define client_files
 $(call $1_files,$(BINDIR),$(BUILD)/roundsync-client,755)
@@ -80,8 +81,8 @@ install-server: server ## install all but the client, with no need for SDL
 uninstall: ## remove what was installed; give the same PREFIX and DESTDIR
 	$(call client_files,drop)
 	$(call server_files,drop)
-	@for folder in $(call staged,$(DOCDIR)/examples) $(call staged,$(DOCDIR)) \
-	    $(call staged,$(DATADIR)/roundsync); do \
+	@for folder in $(call staged,$(DOCDIR)/examples) $(call staged,$(DOCDIR)/tutorial) \
+	    $(call staged,$(DOCDIR)) $(call staged,$(DATADIR)/roundsync); do \
 	    [ ! -d "$$folder" ] || rmdir --ignore-fail-on-non-empty "$$folder"; \
 	done
 	$(refresh_loader)

@@ -105,7 +105,8 @@ everything_installs_under_the_prefix_for_all_to_read() {
     ls -L bin/roundsync-{server,client,ctl} share/man/man1/roundsync-{server,client,ctl}.1 \
         lib/libroundsync.{a,so,so.1} lib/pkgconfig/roundsync.pc include/roundsync.h \
         lib/systemd/system/roundsync-server.service share/applications/roundsync.desktop \
-        share/icons/hicolor/scalable/apps/roundsync.svg share/roundsync/tournament.ini
+        share/icons/hicolor/scalable/apps/roundsync.svg share/roundsync/tournament.ini \
+        share/doc/roundsync/tutorial{.md,/server.c,/client.c,/steps.h,/windows.png}
 }
 
 uninstall_removes_our_files_and_no_others() {
