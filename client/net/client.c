@@ -1,10 +1,10 @@
 /* rs_client: a replica and its connection on a thread of their own. A game loop that polled the
  * socket once a frame would add half a frame to every reply, and no filter removes a bias. */
-#include "client/core/replica.h"
 #include "client/net/connection.h"
 #include "shared/checks.h"
 #include "shared/os/address.h"
 #include "shared/os/wait.h"
+#include "shared/queue.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -13,27 +13,32 @@
 #include <sys/random.h>
 #include <unistd.h>
 
+#define MAX_EVENTS 256
+
 struct rs_client {
     void (*wake)(void *user);
     void *user;
     int nudge; /* a bell that ends the thread's wait */
     pthread_t thread;
+    connection *link; /* the thread's own */
 
     pthread_mutex_t lock; /* over the rest */
     bool stopping;
     rs_replica *replica;
-    connection link;
+    queue events;
 };
+
+static void keep_event(void *user, const rs_event *event)
+{
+    queue_push_over(&((rs_client *)user)->events, event);
+}
 
 /* Does one round of work, then waits for more. False when it is time to stop. */
 static bool take_turn(rs_client *self)
 {
-    int sockets[CONNECTION_SOCKETS];
     pthread_mutex_lock(&self->lock);
-    connection_service(&self->link);
-    connection_sockets(&self->link, sockets);
-    int64_t deadline_ns = connection_deadline(&self->link);
-    bool has_events = self->replica->events.count > 0;
+    int64_t deadline_ns = connection_service(self->link);
+    bool has_events = queue_front(&self->events) != NULL;
     bool stopping = self->stopping;
     pthread_mutex_unlock(&self->lock);
     if (stopping) {
@@ -44,8 +49,8 @@ static bool take_turn(rs_client *self)
     }
 
     awaited all[] = {{.descriptor = self->nudge, .kind = WAIT_BELL},
-                     {.descriptor = sockets[0]},
-                     {.descriptor = sockets[1]}};
+                     {.descriptor = connection_socket(self->link, 0)},
+                     {.descriptor = connection_socket(self->link, 1)}};
     wait_any(all, 3, deadline_ns);
     return true;
 }
@@ -75,10 +80,12 @@ static rs_result start(rs_client *self, rs_client_config config)
     if (!config.id && getrandom(&config.id, sizeof config.id, 0) < 0) {
         return RS_ERR_SYSTEM;
     }
-    struct sockaddr_in server;
+    connection_config link = {.hear = keep_event, .user = self};
     TRY(rs_replica_create(&config, &self->replica));
-    TRY(address_parse(config.server, &server));
-    self->link = connection_make(self->replica, server);
+    TRY(address_parse(config.server, &link.server));
+    link.replica = self->replica;
+    self->link = connection_open(link);
+    REQUIRE(self->link, RS_ERR_MEMORY);
     self->nudge = bell_open();
     REQUIRE(self->nudge >= 0, RS_ERR_SYSTEM);
     return start_thread(self);
@@ -86,7 +93,8 @@ static rs_result start(rs_client *self, rs_client_config config)
 
 static void release(rs_client *self)
 {
-    connection_close(&self->link);
+    connection_close(self->link);
+    queue_free(&self->events);
     rs_replica_destroy(self->replica);
     if (self->nudge >= 0) {
         close(self->nudge);
@@ -100,14 +108,17 @@ rs_result rs_client_create(const rs_client_config *config, rs_client **client)
     REQUIRE(client, RS_ERR_NULL);
     *client = NULL;
     REQUIRE_STRUCT(config);
+    rs_client_config whole = {0};
+    STRUCT_TAKE(&whole, config);
     rs_client *self = calloc(1, sizeof *self);
     REQUIRE(self, RS_ERR_MEMORY);
-    self->wake = config->wake;
-    self->user = config->user;
+    self->wake = whole.wake;
+    self->user = whole.user;
     self->nudge = -1;
+    self->events = queue_make(sizeof(rs_event), MAX_EVENTS);
     pthread_mutex_init(&self->lock, NULL);
     *client = self; /* before the thread starts, for `wake` may look there */
-    rs_result result = start(self, *config);
+    rs_result result = start(self, whole);
     if (result != RS_OK) {
         release(self);
         *client = NULL;
@@ -162,7 +173,12 @@ rs_result rs_client_next_event(rs_client *client, rs_event *event)
 {
     REQUIRE(client, RS_ERR_NULL);
     REQUIRE_STRUCT(event);
-    return unlock(client, queue_pop(&lock(client)->events, event) ? RS_OK : RS_NONE);
+    lock(client);
+    rs_event *oldest = queue_front(&client->events);
+    if (oldest) {
+        STRUCT_GIVE(event, oldest);
+    }
+    return unlock(client, queue_pop(&client->events, NULL) ? RS_OK : RS_NONE);
 }
 
 rs_result rs_client_command(rs_client *client, const rs_command *command)

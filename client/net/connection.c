@@ -1,113 +1,109 @@
 #include "client/net/connection.h"
 
-#include "client/core/replica.h"
 #include "shared/nanos.h"
+#include "shared/os/host.h"
 
-connection connection_make(rs_replica *replica, struct sockaddr_in server)
+#include <stdlib.h>
+
+struct connection {
+    connection_config config;
+    server_link *link;
+    host *lines[LINK_LINES];
+};
+
+static void hang_up(void *user, int line)
 {
-    return (connection){.replica = replica, .server = server};
+    connection *self = user;
+    host_destroy(self->lines[line]);
+    self->lines[line] = NULL;
 }
 
-static void hang_up(host **which)
+/* A fresh socket also gets past a stale address mapping, or a change of network. */
+static void dial(void *user, int line)
 {
-    host_destroy(*which);
-    *which = NULL;
+    connection *self = user;
+    host *fresh = self->lines[line] = host_create(1);
+    if (!fresh || !host_dial(fresh, self->config.server)) {
+        hang_up(self, line);
+    } else if (self->config.dialled) {
+        self->config.dialled(self->config.user, host_socket(fresh));
+    }
+}
+
+static void hear(void *user, const rs_event *event)
+{
+    const connection *self = user;
+    self->config.hear(self->config.user, event);
+}
+
+connection *connection_open(connection_config config)
+{
+    connection *self = calloc(1, sizeof *self);
+    server_link *link = link_create(config.replica, (link_owner){dial, hang_up, hear, self});
+    if (!self || !link) {
+        link_destroy(link);
+        free(self);
+        return NULL;
+    }
+    *self = (connection){.config = config, .link = link};
+    return self;
 }
 
 void connection_close(connection *self)
 {
-    hang_up(&self->live);
-    hang_up(&self->attempt);
+    if (self) {
+        link_destroy(self->link);
+        free(self);
+    }
 }
 
-/* Takes events until there are none or the connection is over. True if the server has spoken. */
-static bool listen_to(connection *self, host **which)
+static void listen_to(connection *self, int line)
 {
-    bool spoke = false;
     host_event event;
-    host_service(*which);
-    while (*which && host_next_event(*which, &event)) {
+    host_service(self->lines[line]);
+    while (self->lines[line] && host_next_event(self->lines[line], &event)) {
         if (event.type == HOST_CONNECTED) {
-            self->redial_ns = rs_now() + GREETING_WITHIN_NS;
+            link_connected(self->link, rs_now());
         } else if (event.type == HOST_PACKET) {
-            spoke = true;
-            self->redial_ns = 0;
-            rs_replica_receive(self->replica, event.bytes, event.length, event.arrived_ns);
-        }
-        if (event.type == HOST_CLOSED || (spoke && !self->replica->session.open)) {
-            hang_up(which);
-            self->redial_ns = rs_now() + PAUSE_NS;
+            link_receive(self->link, line, event.bytes, event.length, event.arrived_ns, rs_now());
+        } else if (event.type == HOST_CLOSED) {
+            link_closed(self->link, line, rs_now());
         }
     }
-    return spoke;
 }
 
-static void receive(connection *self)
+static void send_packets(connection *self)
 {
-    if (self->live && listen_to(self, &self->live)) {
-        hang_up(&self->attempt);
-    }
-    if (self->attempt && listen_to(self, &self->attempt)) {
-        hang_up(&self->live);
-        self->live = self->attempt;
-        self->attempt = NULL;
-    }
-}
-
-static int64_t dial_deadline(const connection *self)
-{
-    if (self->replica->refused) {
-        return RS_NEVER;
-    }
-    return max_i64(self->redial_ns, self->live ? rs_replica_overdue(self->replica) : 0);
-}
-
-/* A fresh socket also gets past a stale address mapping, or a change of network. */
-static void dial(connection *self, int64_t now_ns)
-{
-    hang_up(&self->attempt);
-    self->redial_ns = now_ns + ATTEMPT_NS;
-    self->dials++;
-    self->attempt = host_create(1);
-    if (self->attempt && !host_dial(self->attempt, self->server)) {
-        hang_up(&self->attempt);
-    }
-}
-
-static void flush(host *which)
-{
-    if (which) {
-        host_flush(which);
-    }
-}
-
-void connection_service(connection *self)
-{
-    receive(self);
+    int line = link_live_line(self->link);
     rs_packet packet = {.size = sizeof packet};
-    while (rs_replica_next_packet(self->replica, rs_now(), &packet) == RS_OK) {
-        if (self->live) {
-            host_send(self->live, 0, &packet);
-            host_flush(self->live); /* sending only queues, and the packet is already stamped */
+    while (rs_replica_next_packet(self->config.replica, rs_now(), &packet) == RS_OK) {
+        if (line != LINK_NO_LINE) {
+            host_send(self->lines[line], 0, &packet);
+            host_flush(self->lines[line]); /* sending only queues, and the packet is stamped */
         }
     }
-    int64_t now_ns = rs_now();
-    if (now_ns >= dial_deadline(self)) {
-        dial(self, now_ns);
+}
+
+int64_t connection_service(connection *self)
+{
+    for (int line = 0; line < LINK_LINES; line++) {
+        if (self->lines[line]) {
+            listen_to(self, line);
+        }
     }
-    flush(self->live);
-    flush(self->attempt);
+    send_packets(self);
+    link_service(self->link, rs_now());
+    int64_t due_ns = link_deadline(self->link);
+    for (int line = 0; line < LINK_LINES; line++) {
+        if (self->lines[line]) {
+            host_flush(self->lines[line]);
+            due_ns = min_i64(due_ns, host_deadline(self->lines[line]));
+        }
+    }
+    return due_ns;
 }
 
-int64_t connection_deadline(const connection *self)
+int connection_socket(const connection *self, int line)
 {
-    int64_t due_ns = min_i64(rs_replica_deadline(self->replica), dial_deadline(self));
-    due_ns = min_i64(due_ns, self->live ? host_deadline(self->live) : RS_NEVER);
-    return min_i64(due_ns, self->attempt ? host_deadline(self->attempt) : RS_NEVER);
-}
-
-void connection_sockets(const connection *self, int sockets[CONNECTION_SOCKETS])
-{
-    sockets[0] = self->live ? host_socket(self->live) : -1;
-    sockets[1] = self->attempt ? host_socket(self->attempt) : -1;
+    return self->lines[line] ? host_socket(self->lines[line]) : -1;
 }

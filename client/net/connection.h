@@ -1,39 +1,30 @@
-/* Keeps a replica in touch with its server over ENet, and dials again when it falls silent.
- *
- * ENet is silent for half a minute about a dead server, so the deadlines are our own. A new
- * connection is tried beside the old one, and whichever the server speaks on first is kept. */
+/* A replica's link to its server, over ENet. */
 #ifndef CLIENT_NET_CONNECTION_H
 #define CLIENT_NET_CONNECTION_H
 
-#include "shared/os/host.h"
+#include "client/core/link.h"
 
-#define CONNECTION_SOCKETS 2
-
-/* An attempt knocks twice a second. Giving it up sooner would undo a busy server's work. */
-#define ATTEMPT_NS (3 * RS_SECOND)
-
-/* After a connection has ended, so that a server that turns us away is not pestered. */
-#define PAUSE_NS (500 * RS_MILLISECOND)
-
-/* Once the handshake is done, the server is there, however slow the link. */
-#define GREETING_WITHIN_NS (5 * RS_SECOND)
+#include <netinet/in.h>
 
 typedef struct {
-    rs_replica *replica; /* not owned */
+    rs_replica *replica; /* must outlive the connection */
     struct sockaddr_in server;
-    host *live;
-    host *attempt;
-    int64_t redial_ns; /* no new attempt before this */
-    uint32_t dials;    /* each has a fresh socket */
-} connection;
+    void (*hear)(void *user, const rs_event *event); /* each of the replica's events */
+    void (*dialled)(void *user, int socket);         /* each new socket; may be null */
+    void *user;
+} connection_config;
 
-connection connection_make(rs_replica *replica, struct sockaddr_in server);
+typedef struct connection connection;
+
+/* Null if memory has run out. */
+connection *connection_open(connection_config config);
 void connection_close(connection *self);
 
-/* Call it when a socket is readable, at the deadline, and after giving the replica a command. */
-void connection_service(connection *self);
+/* Call it when a socket is readable, at the deadline that it returned, and after giving the replica
+ * a command. */
+int64_t connection_service(connection *self);
 
-int64_t connection_deadline(const connection *self);
-void connection_sockets(const connection *self, int sockets[CONNECTION_SOCKETS]); /* -1: none */
+/* -1 while the line is not in use. */
+int connection_socket(const connection *self, int line);
 
 #endif

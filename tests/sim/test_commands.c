@@ -182,7 +182,9 @@ SCENARIO(commands, applies_once_when_sent_again_over_a_new_connection, 10)
     path_cut(&desk->route, LINK_DOWN, world->now_ns + MS(100));
     screen_command(desk, COMMAND(RS_COMMAND_ADD, .value = SECONDS(30)));
     sim_run(world, MS(100));
-    transport_drop(&desk->live);
+    int line = link_live_line(desk->link);
+    transport_drop(&desk->lines[line]);
+    link_closed(desk->link, line, screen_local_time(desk));
     sim_run(world, SECONDS(2));
     CHECK_EQUAL(events_last(&desk->events, RS_EVENT_COMMAND)->result, RS_OK);
     CHECK_EQUAL(events_count(&world->server.events, RS_EVENT_COMMAND), 2);

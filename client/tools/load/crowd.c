@@ -1,6 +1,5 @@
 #include "client/tools/load/crowd.h"
 
-#include "client/core/replica.h"
 #include "client/net/connection.h"
 #include "shared/cli/text.h"
 #include "shared/os/wait.h"
@@ -11,16 +10,19 @@
 
 #define SCAN_EVERY_NS (2 * RS_MILLISECOND)
 
+typedef struct crowd crowd;
+
 typedef struct {
-    connection link;
-    uint32_t dials_watched;
-    uint64_t epoch; /* of its latest sync */
+    crowd *all;
+    rs_replica *replica;
+    connection *link;
     int64_t born_ns;
+    bool new_server; /* has answered, and it has yet to sync with that one */
     bool joined;
     bool dropped;
 } member;
 
-typedef struct {
+struct crowd {
     crowd_plan plan;
     tally *totals;
     int sockets;
@@ -29,45 +31,47 @@ typedef struct {
     uint32_t joining;
     member *members;
     int64_t *due_ns; /* apart from the members, so that a scan stays in the cache */
-} crowd;
+};
 
 static void note_sync(crowd *self, member *who, int64_t now_ns)
 {
-    uint64_t epoch = who->link.replica->known.epoch;
     if (!who->joined) {
         who->joined = true;
         self->joining--;
         self->totals->joined++;
-    } else if (epoch != who->epoch) {
+    } else if (who->new_server) {
         self->totals->resynced++;
     } else {
         return;
     }
-    who->epoch = epoch;
+    who->new_server = false;
     tally_latest(&self->totals->last_sync_ns, now_ns);
 }
 
 static void note_plan(const crowd *self, const member *who, int64_t now_ns)
 {
     rs_reading reading = {.size = sizeof reading};
-    rs_replica_read(who->link.replica, now_ns, &reading);
+    rs_replica_read(who->replica, now_ns, &reading);
     if (reading.pending) {
         self->totals->forewarned++;
         tally_latest(&self->totals->last_plan_ns, now_ns);
     }
 }
 
-static void note_event(crowd *self, member *who, const rs_event *event)
+static void note_event(void *user, const rs_event *event)
 {
+    member *who = user;
+    crowd *self = who->all;
     tally *totals = self->totals;
     totals->rosters += event->type == RS_EVENT_ROSTER;
     totals->rankings += event->type == RS_EVENT_RESULT;
     if (event->type == RS_EVENT_SAMPLE) {
+        who->new_server |= event->sample.number == 1;
         /* The wait at the server is not taken off: that is what is being measured. */
         tally_round_trip(totals, event->sample.t4 - event->sample.t1);
         if (self->plan.buzz) {
             rs_command press = {.size = sizeof press, .type = RS_COMMAND_BUZZ};
-            rs_replica_command(who->link.replica, &press, rs_now());
+            rs_replica_command(who->replica, &press, rs_now());
         }
     } else if (event->type == RS_EVENT_SYNCED) {
         note_sync(self, who, event->local_ns);
@@ -79,14 +83,11 @@ static void note_event(crowd *self, member *who, const rs_event *event)
     }
 }
 
-/* A closed socket leaves the set by itself, so only a new attempt's needs adding. */
-static void watch_new_socket(crowd *self, member *who)
+static void note_dial(void *user, int socket)
 {
-    who->dials_watched = who->link.dials;
-    if (who->link.attempt) {
-        wait_set_put(self->sockets, host_socket(who->link.attempt), WAIT_INPUT,
-                     (uint32_t)(who - self->members));
-    }
+    member *who = user;
+    crowd *self = who->all;
+    wait_set_put(self->sockets, socket, WAIT_INPUT, (uint32_t)(who - self->members));
     if (who->joined && !who->dropped) {
         who->dropped = true;
         self->totals->dropped++;
@@ -95,17 +96,7 @@ static void watch_new_socket(crowd *self, member *who)
 
 static void serve(crowd *self, uint32_t index)
 {
-    member *who = &self->members[index];
-    connection_service(&who->link);
-    if (who->link.dials != who->dials_watched) {
-        watch_new_socket(self, who);
-    }
-    rs_event event;
-    event.size = sizeof event;
-    while (rs_replica_next_event(who->link.replica, rs_now(), &event) == RS_OK) {
-        note_event(self, who, &event);
-    }
-    self->due_ns[index] = connection_deadline(&who->link);
+    self->due_ns[index] = connection_service(self->members[index].link);
 }
 
 static void serve_readable(crowd *self, int64_t deadline_ns)
@@ -137,15 +128,17 @@ static bool add_member(crowd *self)
     char name[RS_NAME_SIZE] = "";
     text_append(name, sizeof name, "load %u", self->plan.first + self->started);
     rs_client_config config = {.size = sizeof config, .name = name};
-    rs_replica *replica = NULL;
+    member *who = &self->members[self->started];
+    *who = (member){.all = self, .born_ns = rs_now()};
     if (getrandom(&config.id, sizeof config.id, 0) < 0 ||
-        rs_replica_create(&config, &replica) != RS_OK) {
+        rs_replica_create(&config, &who->replica) != RS_OK) {
         return false;
     }
-    self->members[self->started++] =
-        (member){.link = connection_make(replica, self->plan.server), .born_ns = rs_now()};
+    who->link = connection_open(
+        (connection_config){who->replica, self->plan.server, note_event, note_dial, who});
+    self->started++;
     self->joining++;
-    return true;
+    return who->link != NULL;
 }
 
 static bool add_due_members(crowd *self)
@@ -166,12 +159,12 @@ static void disband(crowd *self)
     rs_reading reading = {.size = sizeof reading};
     int64_t now_ns = rs_now();
     for (uint32_t i = 0; i < self->started; i++) {
-        connection *link = &self->members[i].link;
-        rs_replica_read(link->replica, now_ns, &reading);
+        const member *who = &self->members[i];
+        rs_replica_read(who->replica, now_ns, &reading);
         self->totals->synced += reading.status == RS_STATUS_SYNCED;
-        self->totals->client_ms += (now_ns - self->members[i].born_ns) / RS_MILLISECOND;
-        connection_close(link);
-        rs_replica_destroy(link->replica);
+        self->totals->client_ms += (now_ns - who->born_ns) / RS_MILLISECOND;
+        connection_close(who->link);
+        rs_replica_destroy(who->replica);
     }
     free(self->members);
     free(self->due_ns);
@@ -190,8 +183,8 @@ bool crowd_run(crowd_plan wanted, tally *totals)
     for (int64_t scan_ns = 0; well && !totals->stop;) {
         serve_readable(&self, scan_ns);
         if (rs_now() >= scan_ns) {
-            well = add_due_members(&self);
             serve_due(&self);
+            well = add_due_members(&self);
             scan_ns = rs_now() + SCAN_EVERY_NS;
         }
     }

@@ -1,5 +1,5 @@
 /* roundsync-load: a crowd of real clients, for measuring a server on this machine. */
-#include "client/net/connection.h"
+#include "client/core/link.h"
 #include "client/tools/load/crowd.h"
 #include "shared/cli/args.h"
 #include "shared/cli/json_event.h"
@@ -102,7 +102,7 @@ static uint32_t workers_for(uint32_t clients)
     files.rlim_cur = files.rlim_max;
     setrlimit(RLIMIT_NOFILE, &files);
     int64_t usable = files.rlim_max > INT32_MAX ? INT32_MAX : (int64_t)files.rlim_max - SPARE_FILES;
-    return (uint32_t)((clients - 1) / max_i64(usable / CONNECTION_SOCKETS, 1) + 1);
+    return (uint32_t)((clients - 1) / max_i64(usable / LINK_LINES, 1) + 1);
 }
 
 static bool start_workers(crowd_plan all, tally *totals)

@@ -1,13 +1,39 @@
 /* What client/net/connection.c and a window do, in virtual time. */
 #include "tests/sim/engine/sim.h"
 
-#include "client/core/replica.h"
-#include "client/net/connection.h"
 #include "shared/nanos.h"
 
 #include <stdlib.h>
 
 #define IDLE_FRAME_NS (100 * RS_MILLISECOND)
+
+static void dial(void *user, int line)
+{
+    screen *self = user;
+    self->lines[line] = transport_dial(&self->route, self->world->now_ns);
+}
+
+static void hang_up(void *user, int line)
+{
+    screen *self = user;
+    transport_hang_up(&self->lines[line], self->world->now_ns);
+}
+
+static void hear(void *user, const rs_event *event)
+{
+    screen *self = user;
+    if (event->type == RS_EVENT_SAMPLE) {
+        LOG_ADD(self->samples, event->sample);
+    } else if (event->type != RS_EVENT_CHANGED) {
+        LOG_ADD(self->events, *event);
+    }
+    if (event->type == RS_EVENT_SYNCED) {
+        audit_synced(&self->seen, self->route.server_offset_ns);
+    }
+    if (!self->config.frame_rate) {
+        self->frame_due_ns = self->world->now_ns;
+    }
+}
 
 screen *screen_add(sim *world, screen_config config)
 {
@@ -39,13 +65,13 @@ screen *screen_add(sim *world, screen_config config)
     if (rs_replica_create(&client, &self->replica) != RS_OK) {
         abort();
     }
+    self->link = link_create(self->replica, (link_owner){dial, hang_up, hear, self});
     return self;
 }
 
 void screen_destroy(screen *self)
 {
-    transport_drop(&self->live);
-    transport_drop(&self->attempt);
+    link_destroy(self->link);
     path_close(&self->route);
     rs_replica_destroy(self->replica);
     audit_free(&self->seen);
@@ -114,83 +140,37 @@ void screen_jump_clock(screen *self, int64_t by_ns)
 
 /* ---- The network thread -------------------------------------------------------------------- */
 
-/* True if one of them ends the connection. */
-static bool take_events(screen *self)
-{
-    const sim *world = self->world;
-    bool ended = false;
-    rs_event event;
-    event.size = sizeof event;
-    while (rs_replica_next_event(self->replica, screen_local_time(self), &event) == RS_OK) {
-        if (event.type == RS_EVENT_SAMPLE) {
-            LOG_ADD(self->samples, event.sample);
-        } else if (event.type != RS_EVENT_CHANGED) {
-            LOG_ADD(self->events, event);
-        }
-        if (event.type == RS_EVENT_SYNCED) {
-            audit_synced(&self->seen, self->route.server_offset_ns);
-        }
-        ended |= event.type == RS_EVENT_REFUSED || event.type == RS_EVENT_DROPPED;
-        if (!self->config.frame_rate) {
-            self->frame_due_ns = world->now_ns;
-        }
-    }
-    return ended;
-}
-
 static int64_t frame_deadline(const screen *self)
 {
     return max_i64(self->frame_due_ns, self->window_blocked_until_ns);
 }
 
-static bool take_packet(screen *self, const transport_event *packet)
+static void take_packet(screen *self, int line, const transport_event *packet)
 {
-    rs_result result = rs_replica_receive(self->replica, packet->bytes, packet->length,
-                                          crystal_read(&self->clock, packet->arrived_ns));
+    rs_result result =
+        link_receive(self->link, line, packet->bytes, packet->length,
+                     crystal_read(&self->clock, packet->arrived_ns), screen_local_time(self));
     if (result != RS_OK) {
         sim_fail(self->world, "a screen refused the server's packet: %s", rs_strerror(result));
     }
-    bool ended = take_events(self);
     /* Two steps of the clock at one instant would otherwise look like one small one. */
     if (self->world->now_ns >= frame_deadline(self)) {
         screen_look(self);
     }
-    return ended;
 }
 
-/* Takes events until there are none or the connection is over. True if the server has spoken. */
-static bool listen_to(screen *self, transport **which)
+static void listen_to(screen *self, int line)
 {
-    int64_t now_ns = self->world->now_ns;
-    bool spoke = false;
     transport_event event;
-    while (*which && transport_next_event(*which, now_ns, &event)) {
-        bool ended = event.type == TRANSPORT_ENDED;
+    while (self->lines[line] &&
+           transport_next_event(self->lines[line], self->world->now_ns, &event)) {
         if (event.type == TRANSPORT_CONNECTED) {
-            self->redial_ns = now_ns + GREETING_WITHIN_NS;
+            link_connected(self->link, screen_local_time(self));
         } else if (event.type == TRANSPORT_PACKET) {
-            spoke = true;
-            self->redial_ns = 0;
-            ended = take_packet(self, &event);
+            take_packet(self, line, &event);
+        } else {
+            link_closed(self->link, line, screen_local_time(self));
         }
-        if (ended) {
-            transport_hang_up(which, now_ns);
-            self->redial_ns = now_ns + PAUSE_NS;
-        }
-    }
-    return spoke;
-}
-
-static void listen_to_both(screen *self)
-{
-    int64_t now_ns = self->world->now_ns;
-    if (listen_to(self, &self->live)) {
-        transport_hang_up(&self->attempt, now_ns);
-    }
-    if (listen_to(self, &self->attempt)) {
-        transport_hang_up(&self->live, now_ns);
-        self->live = self->attempt;
-        self->attempt = NULL;
     }
 }
 
@@ -201,57 +181,41 @@ static void receive(screen *self)
     if (!arrived) {
         return;
     }
-    transport *ends[] = {self->live, self->attempt};
-    for (size_t i = 0; i < 2; i++) {
-        if (ends[i] && ends[i]->connection == arrived->connection) {
-            transport_take(ends[i], arrived, self->world->now_ns);
+    for (int line = 0; line < LINK_LINES; line++) {
+        if (self->lines[line] && self->lines[line]->connection == arrived->connection) {
+            transport_take(self->lines[line], arrived, self->world->now_ns);
         }
     }
     datagram_free(arrived);
 }
 
-static int64_t dial_deadline(const screen *self)
-{
-    if (self->replica->refused) {
-        return RS_NEVER;
-    }
-    int64_t overdue_ns = crystal_reaches(&self->clock, rs_replica_overdue(self->replica));
-    return max_i64(self->redial_ns, self->live ? overdue_ns : 0);
-}
-
 static void send_packets(screen *self)
 {
-    int64_t now_ns = self->world->now_ns;
+    int line = link_live_line(self->link);
     rs_packet packet = {.size = sizeof packet};
     while (rs_replica_next_packet(self->replica, screen_local_time(self), &packet) == RS_OK) {
-        if (self->live) {
-            transport_send(self->live, &packet, now_ns);
-            transport_flush(self->live, now_ns);
+        if (line != LINK_NO_LINE) {
+            transport_send(self->lines[line], &packet, self->world->now_ns);
+            transport_flush(self->lines[line], self->world->now_ns);
         }
-    }
-    if (now_ns >= dial_deadline(self)) {
-        transport_hang_up(&self->attempt, now_ns);
-        self->attempt = transport_dial(&self->route, now_ns);
-        self->redial_ns = now_ns + ATTEMPT_NS;
-    }
-    if (self->live) {
-        transport_flush(self->live, now_ns);
-    }
-    if (self->attempt) {
-        transport_flush(self->attempt, now_ns);
     }
 }
 
 static void serve_network(screen *self)
 {
     receive(self);
-    listen_to_both(self);
+    for (int line = 0; line < LINK_LINES; line++) {
+        listen_to(self, line);
+    }
     send_packets(self);
-    take_events(self);
-    int64_t due_ns = crystal_reaches(&self->clock, rs_replica_deadline(self->replica));
-    due_ns = min_i64(due_ns, dial_deadline(self));
-    due_ns = min_i64(due_ns, transport_deadline(self->live));
-    self->network_due_ns = min_i64(due_ns, transport_deadline(self->attempt));
+    link_service(self->link, screen_local_time(self));
+    self->network_due_ns = crystal_reaches(&self->clock, link_deadline(self->link));
+    for (int line = 0; line < LINK_LINES; line++) {
+        if (self->lines[line]) {
+            transport_flush(self->lines[line], self->world->now_ns);
+        }
+        self->network_due_ns = min_i64(self->network_due_ns, transport_deadline(self->lines[line]));
+    }
 }
 
 /* ---- The window ---------------------------------------------------------------------------- */

@@ -14,6 +14,7 @@
 #ifndef TESTS_SIM_ENGINE_SIM_H
 #define TESTS_SIM_ENGINE_SIM_H
 
+#include "client/core/link.h"
 #include "tests/sim/engine/audit.h"
 #include "tests/sim/engine/crystal.h"
 #include "tests/sim/engine/transport.h"
@@ -75,9 +76,8 @@ typedef struct {
     path route;
     rng random;
 
-    transport *live;
-    transport *attempt;
-    int64_t redial_ns;
+    server_link *link;
+    transport *lines[LINK_LINES];
 
     int64_t network_due_ns;
     int64_t frame_due_ns;
