@@ -33,8 +33,10 @@ CLI_USES     := $(LIBRARY_USES) jansson:libjansson-dev libsodium:libsodium-dev \
                 libutf8proc:libutf8proc-dev $(call if_web,libqrencode:libqrencode-dev)
 SERVER_USES  := $(CLI_USES) inih:libinih-dev \
                 $(call if_web,libmicrohttpd:libmicrohttpd-dev -lwslay:libwslay-dev nettle:nettle-dev)
-CLIENT_USES  := $(CLI_USES) sdl2:libsdl2-dev SDL2_ttf:libsdl2-ttf-dev fontconfig:libfontconfig-dev
-TEST_USES    := $(sort $(SERVER_USES) $(CLIENT_USES)) criterion:libcriterion-dev
+CLIENT_USES  := $(CLI_USES) sdl2:libsdl2-dev SDL2_ttf:libsdl2-ttf-dev fontconfig:libfontconfig-dev \
+                sndfile:libsndfile1-dev
+TEST_USES    := $(sort $(SERVER_USES) $(CLIENT_USES)) criterion:libcriterion-dev \
+                libebur128:libebur128-dev
 
 names    = $(foreach use,$1,$(firstword $(subst :, ,$(use))))
 modules  = $(filter-out -l%,$(names))

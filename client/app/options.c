@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define MIN_SIDE  100
 #define MAX_SIDE  16384
@@ -29,6 +30,8 @@ static const char HELP[] =
     "  --geometry WxH[+X+Y]   the size, and the position\n"
     "  --tile I/N             be the I-th of N windows side by side\n"
     "  --mute                 start with the sound off\n"
+    "  --volume PERCENT       from 0 to 100 (default)\n"
+    "  --sounds DIR           play its start, warn, count, end and buzz files (WAV, OGG, MP3)\n"
     "  --diagnostics          start on the plot of the clock's samples\n"
     "  --screenshot FILE.bmp  save the last frame on exit\n"
     "\n"
@@ -77,12 +80,26 @@ static void parse_tile(placement *place, const char *value)
     }
 }
 
+static int parse_volume(const char *value)
+{
+    const char *rest = value;
+    int percent = 0;
+    if (!take_number(&rest, '\0', 0, 100, &percent) || (*rest && strcmp(rest, "%") != 0)) {
+        args_fail("--volume needs a whole percentage from 0 to 100, not '%s'", value);
+    }
+    return percent;
+}
+
 static bool take_window_flag(options *self, args *line)
 {
     if (args_flag(line, "--fullscreen")) {
         self->fullscreen = true;
     } else if (args_flag(line, "--mute")) {
         self->mute = true;
+    } else if (args_flag(line, "--volume")) {
+        self->volume = parse_volume(args_text(line));
+    } else if (args_flag(line, "--sounds")) {
+        self->sounds_path = args_text(line);
     } else if (args_flag(line, "--diagnostics")) {
         self->diagnostics = true;
     } else if (args_flag(line, "--geometry")) {
@@ -128,7 +145,7 @@ static bool take_flag(options *self, args *line)
 
 options options_parse(char **argv)
 {
-    options self = {.name = "", .output = OUTPUT_ANY, .exit_after_ns = RS_NEVER};
+    options self = {.name = "", .output = OUTPUT_ANY, .exit_after_ns = RS_NEVER, .volume = 100};
     for (args line = args_begin(argv, HELP); args_next(&line);) {
         if (args_operand(&line) && !self.server) {
             self.server = line.word;

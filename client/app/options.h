@@ -12,6 +12,7 @@ typedef enum {
 } output_kind;
 
 typedef struct {
+    int monitor;       /* from 0 */
     int width, height; /* 0: the default */
     bool placed;
     int x, y;
@@ -25,13 +26,16 @@ typedef struct {
     const char *key_path;
     const char *record_path;
     const char *screenshot_path;
+    const char *sounds_path;
     output_kind output;
     rs_sync sync;
     placement place;
     int64_t exit_after_ns; /* RS_NEVER if not given */
+    int volume;            /* percent */
     bool is_operator;
     bool watch;
     bool fullscreen;
+    bool clean;
     bool mute;
     bool diagnostics;
 } options;

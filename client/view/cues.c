@@ -100,7 +100,10 @@ cue_set cues_advance(cues *self, const rs_reading *reading)
 
 const char *cue_name(cue which)
 {
-    static const char *const NAMES[CUE_KINDS] = {
-        [CUE_END] = "end", [CUE_START] = "start", [CUE_WARN] = "warn", [CUE_COUNT] = "count"};
+    static const char *const NAMES[CUE_KINDS] = {[CUE_END] = "end",
+                                                 [CUE_START] = "start",
+                                                 [CUE_WARN] = "warn",
+                                                 [CUE_COUNT] = "count",
+                                                 [CUE_BUZZ] = "buzz"};
     return NAMES[which];
 }

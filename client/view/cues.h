@@ -14,6 +14,7 @@ typedef enum {
     CUE_START,
     CUE_WARN,
     CUE_COUNT, /* at 3, 2 and 1 */
+    CUE_BUZZ,  /* the first press of a race */
     CUE_KINDS
 } cue;
 

@@ -1,9 +1,6 @@
-#include "client/app/sound.h"
 #include "client/view/cues.h"
 #include "shared/cli/text.h"
 #include "tests/support/test.h"
-
-#include <math.h>
 
 TestSuite(cues, .timeout = TEST_TIMEOUT);
 
@@ -168,36 +165,4 @@ Test(cues, the_wait_for_a_set_time_counts_in_but_does_not_end)
     screen self = join(RS_STATE_RUNNING, -1, SECONDS(4));
     run_for(&self, SECONDS(5));
     cr_expect_str_eq(self.heard, "count count count start ");
-}
-
-Test(cues, a_sound_begins_on_its_sample_and_does_not_clip)
-{
-    enum {
-        SAMPLES = 960,
-        DUE_SAMPLE = 240
-    };
-    float buffer[SAMPLES];
-    sound mixer = {0};
-    rs_reading now = join(RS_STATE_RUNNING, 0, sound_length_ns(DUE_SAMPLE)).now;
-    now.changes_ns = now.local_ns + now.remaining_ns;
-    sound_fill(&mixer, &now, buffer, SAMPLES);
-
-    now.step++;
-    now.remaining_ns = LENGTH_NS;
-    now.began_ns = now.server_ns;
-    int first = -1;
-    int last = -1;
-    for (int filled = 0; filled < 3 * SOUND_RATE; filled += SAMPLES) {
-        now.local_ns += sound_length_ns(SAMPLES);
-        sound_fill(&mixer, &now, buffer, SAMPLES);
-        for (int i = 0; i < SAMPLES; i++) {
-            if (fabsf(buffer[i]) > 1) {
-                cr_assert_fail("sample %d clips", filled + i);
-            }
-            first = first < 0 && buffer[i] != 0 ? filled + i : first;
-            last = buffer[i] != 0 ? filled + i : last;
-        }
-    }
-    cr_expect_eq(first, DUE_SAMPLE + 1, "a note rises from zero, but began at %d", first);
-    cr_expect(last > SOUND_RATE && last < 2 * SOUND_RATE);
 }

@@ -2,19 +2,24 @@
 #ifndef CLIENT_APP_WINDOW_AUDIO_H
 #define CLIENT_APP_WINDOW_AUDIO_H
 
-#include "client/app/sound.h"
+#include "client/view/sound.h"
 
 #include <SDL.h>
 #include <stdatomic.h>
 
+/* Start from zeros, with the first three fields and the mixer's clips filled in. */
 typedef struct {
     rs_client *client;
-    SDL_AudioDeviceID device; /* 0 on a machine without one, which stays silent */
+    int volume; /* percent */
     atomic_bool muted;
-    sound mixer;
+    sound_mixer mixer;
+    SDL_AudioDeviceID device; /* 0 while there is none */
+    int64_t retry_ns;
 } audio;
 
-void audio_open(audio *self, rs_client *client, bool muted);
+/* Opens the default device if none is playing: at first, and after one has gone away. That
+ * can take milliseconds, so call it when no frame is about to be due. */
+void audio_tend(audio *self, int64_t now_ns);
 void audio_close(audio *self);
 
 #endif

@@ -1,6 +1,7 @@
 #include "client/app/window/window.h"
 
 #include "client/app/window/audio.h"
+#include "client/app/window/clips.h"
 #include "client/app/window/display.h"
 #include "client/app/window/keyboard.h"
 #include "client/app/window/scene.h"
@@ -210,9 +211,12 @@ static void run(window *self)
         return;
     }
     keyboard_open();
-    audio_open(&self->speaker, link->client, self->keys.muted);
     for (hear_events(self); session_running(link); hear_events(self)) {
-        wait_for_events(self, display_hidden(&self->screen) ? RS_NEVER : show_frame(self));
+        int64_t due_ns = display_hidden(&self->screen) ? RS_NEVER : show_frame(self);
+        if (due_ns - rs_now() > MOST_LEAD_NS) {
+            audio_tend(&self->speaker, rs_now());
+        }
+        wait_for_events(self, due_ns);
     }
     audio_close(&self->speaker);
     self->closing = true;
@@ -223,21 +227,34 @@ static void run(window *self)
     }
 }
 
+static bool open_and_run(window *self, problem *why)
+{
+    self->type = display_open(&self->screen, self->link->chosen, why) ? fonts_open(why) : NULL;
+    bool opened = self->type != NULL;
+    if (opened) {
+        run(self);
+    }
+    fonts_close(self->type);
+    display_close(&self->screen);
+    return opened;
+}
+
 bool window_run(session *link, problem *why)
 {
     const options *chosen = link->chosen;
     window self = {
         .link = link,
+        .speaker = {.client = link->client, .volume = chosen->volume, .muted = chosen->mute},
         .keys = {.is_operator = chosen->is_operator,
                  .diagnostics = chosen->diagnostics,
                  .muted = chosen->mute},
     };
-    self.type = display_open(&self.screen, chosen, why) ? fonts_open(why) : NULL;
-    bool opened = self.type != NULL;
-    if (opened) {
-        run(&self);
+    bool opened = true;
+    if (clips_load(self.speaker.mixer.clips, chosen->sounds_path, why)) {
+        opened = open_and_run(&self, why);
+    } else {
+        session_fail(link, "%s", why->text);
     }
-    fonts_close(self.type);
-    display_close(&self.screen);
+    clips_free(self.speaker.mixer.clips);
     return opened;
 }
