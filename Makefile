@@ -158,9 +158,7 @@ $(BUILD)/obj/cli.a: $(CLI_OBJECTS)
 $(BUILD)/obj/internal.a: $(LIBRARY_OBJECTS)
 	$(archive)
 
-# Named outright, since nothing refers to it but ENet.
-STEADY_ENET  := $(BUILD)/obj/shared/cli/enet_time.o
-PROGRAM_BASE := $(STEADY_ENET) $(BUILD)/obj/cli.a $(BUILD)/libroundsync.a $(BUILD)/obj/internal.a
+PROGRAM_BASE := $(BUILD)/obj/cli.a $(BUILD)/libroundsync.a $(BUILD)/obj/internal.a
 
 $(BUILD)/roundsync-server: $(SERVER_OBJECTS) $(PROGRAM_BASE)
 	$(call link,SERVER)

@@ -1,7 +1,7 @@
 # Each folder here is a program, and the files beside them are shared. Part of the top-level Makefile.
 
 TOOLS     := $(patsubst client/tools/%/,%,$(sort $(dir $(wildcard client/tools/*/*.c))))
-TOOL_BASE := $(BUILD)/obj/tools.a $(STEADY_ENET) $(BUILD)/obj/cli.a $(BUILD)/obj/internal.a
+TOOL_BASE := $(BUILD)/obj/tools.a $(BUILD)/obj/cli.a $(BUILD)/obj/internal.a
 $(eval $(call uses,CLI,$(call objects,client/tools client/tools/*)))
 
 $(BUILD)/obj/tools.a: $(call objects,client/tools)

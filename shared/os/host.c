@@ -11,17 +11,10 @@
 #define MAX_UNACKNOWLEDGED 256
 #define MAX_WAITING_BYTES  ((size_t)64 * 1024)
 
-/* ENet visits every slot on every call, and that is most of what a busy server would cost. So it
- * is shown only the peer that has something to send. */
 static void flush_peer(host *self)
 {
-    ENetPeer *all = self->enet->peers;
     if (self->unflushed) {
-        self->enet->peers = self->unflushed;
-        self->enet->peerCount = 1;
-        enet_host_flush(self->enet);
-        self->enet->peers = all;
-        self->enet->peerCount = self->slot_count;
+        inside_flush(&self->enet, self->unflushed);
         self->unflushed = NULL;
     }
 }
@@ -39,8 +32,7 @@ host *host_create(uint32_t slots)
     enet->maximumWaitingData = MAX_WAITING_BYTES;
     fcntl(enet->socket, F_SETFD, FD_CLOEXEC);
     stamp_enable(&self->clock, enet->socket);
-    self->enet = enet;
-    self->slot_count = slots;
+    inside_begin(&self->enet, enet);
     self->due_ns = RS_NEVER;
     return self;
 }
@@ -50,56 +42,34 @@ void host_destroy(host *self)
     if (!self) {
         return;
     }
-    for (size_t i = 0; i < self->enet->peerCount; i++) {
-        enet_peer_disconnect_now(&self->enet->peers[i], 0);
+    for (uint32_t i = 0; i < self->enet.slots; i++) {
+        enet_peer_disconnect_now(peer_at(self, i), 0);
     }
     enet_packet_destroy(self->lent);
-    enet_packet_destroy(self->event.packet);
-    enet_host_destroy(self->enet);
+    enet_packet_destroy(self->enet.event.packet);
+    enet_host_destroy(self->enet.host);
     free(self);
 }
 
 int host_socket(const host *self)
 {
-    return self->enet->socket;
+    return self->enet.host->socket;
 }
 
 bool host_dial(host *self, struct sockaddr_in server)
 {
     ENetAddress address = {.host = server.sin_addr.s_addr, .port = ntohs(server.sin_port)};
     self->dials = true;
-    self->unflushed = enet_host_connect(self->enet, &address, RS_CHANNEL_COUNT, 0);
+    self->unflushed = enet_host_connect(self->enet.host, &address, RS_CHANNEL_COUNT, 0);
     return self->unflushed != NULL;
-}
-
-/* ENet doubles the wait between attempts to connect. Held level, a client joins within half a
- * second of its server's start. */
-static void keep_knocking(ENetPeer *peer)
-{
-    ENetOutgoingCommand *knock = enet_list_front(&peer->sentReliableCommands);
-    knock->roundTripTimeout = KNOCK_MS;
-    peer->nextTimeout = knock->sentTime + KNOCK_MS;
-}
-
-static int64_t wait_for_peer(ENetPeer *peer, enet_uint32 now_ms)
-{
-    if (enet_list_empty(&peer->sentReliableCommands)) {
-        return IDLE_TICK_NS;
-    }
-    if (peer->state == ENET_PEER_STATE_CONNECTING) {
-        keep_knocking(peer);
-    }
-    return clamp_i64((int32_t)(peer->nextTimeout - now_ms) * RS_MILLISECOND, RESEND_TICK_NS,
-                     IDLE_TICK_NS);
 }
 
 /* Frees slots that have been half open too long, and returns how soon ENet next needs a call. */
 static int64_t sweep(host *self, int64_t now_ns)
 {
-    enet_uint32 now_ms = enet_time_get();
     int64_t due_ns = RS_NEVER;
-    for (uint32_t i = 0; i < self->enet->peerCount; i++) {
-        ENetPeer *peer = &self->enet->peers[i];
+    for (uint32_t i = 0; i < self->enet.slots; i++) {
+        ENetPeer *peer = peer_at(self, i);
         slot *own = &self->slots[i];
         if (!is_half_open(self, i)) {
             own->half_open_ns = 0;
@@ -110,7 +80,9 @@ static int64_t sweep(host *self, int64_t now_ns)
             enet_peer_reset(peer);
         }
         if (peer->state != ENET_PEER_STATE_DISCONNECTED) {
-            due_ns = min_i64(due_ns, now_ns + wait_for_peer(peer, now_ms));
+            inside_keep_knocking(peer, KNOCK_MS);
+            int64_t wait_ns = inside_resend_ms(&self->enet, peer) * RS_MILLISECOND;
+            due_ns = min_i64(due_ns, now_ns + clamp_i64(wait_ns, RESEND_TICK_NS, IDLE_TICK_NS));
         }
     }
     return due_ns;
@@ -118,13 +90,8 @@ static int64_t sweep(host *self, int64_t now_ns)
 
 void host_service(host *self)
 {
-    /* Before it reads, ENet looks for resends. Unless one may be due, it is shown no peers until
-     * the intercept has the datagram. */
     self->resent = self->dials || rs_now() >= host_deadline(self);
-    self->enet->peerCount = self->resent ? self->slot_count : 0;
-    /* It returns -1 for an oversized datagram or a failed send, and works again the next time. */
-    enet_host_service(self->enet, &self->event, 0);
-    self->enet->peerCount = self->slot_count;
+    inside_service(&self->enet, self->resent);
 }
 
 static bool next_fault(host *self, host_event *event)
@@ -133,7 +100,7 @@ static bool next_fault(host *self, host_event *event)
         slot *own = &self->slots[i];
         if (own->fault) {
             *event = (host_event){.type = HOST_CLOSED, .peer = i, .fault = own->fault};
-            enet_peer_disconnect_now(&self->enet->peers[i], 0);
+            enet_peer_disconnect_now(peer_at(self, i), 0);
             own->open = false;
             own->fault = NULL;
             self->faulted--;
@@ -185,10 +152,8 @@ bool host_next_event(host *self, host_event *event)
     for (;;) {
         enet_packet_destroy(self->lent);
         self->lent = NULL;
-        ENetEvent next = self->event;
-        self->event = (ENetEvent){.type = ENET_EVENT_TYPE_NONE};
-        bool from_service = next.type != ENET_EVENT_TYPE_NONE && next.type != EVENT_INTERCEPTED;
-        if (!from_service && enet_host_check_events(self->enet, &next) <= 0) {
+        ENetEvent next;
+        if (!inside_next_event(&self->enet, &next)) {
             return next_fault(self, event);
         }
         if (translate(self, next, event)) {
@@ -209,9 +174,7 @@ static const char *queue_packet(slot *own, ENetPeer *peer, const rs_packet *pack
     if (own->unacknowledged >= MAX_UNACKNOWLEDGED) {
         return "it does not acknowledge what it is sent";
     }
-    if (peer->roundTripTimeVariance < MIN_VARIANCE_MS) {
-        peer->roundTripTimeVariance = MIN_VARIANCE_MS;
-    }
+    inside_raise_variance(peer, MIN_VARIANCE_MS);
     ENetPacket *copy = enet_packet_create(packet->bytes, packet->length, ENET_PACKET_FLAG_RELIABLE);
     if (!copy || enet_peer_send(peer, packet->channel, copy) != 0) {
         enet_packet_destroy(copy); /* after a failed send it is still ours */
@@ -227,12 +190,12 @@ static const char *queue_packet(slot *own, ENetPeer *peer, const rs_packet *pack
 void host_send(host *self, uint32_t peer, const rs_packet *packet)
 {
     slot *own = &self->slots[peer];
-    if (!own->open || own->fault || self->enet->peers[peer].state != ENET_PEER_STATE_CONNECTED) {
+    if (!own->open || own->fault || peer_at(self, peer)->state != ENET_PEER_STATE_CONNECTED) {
         return;
     }
-    if (self->unflushed != &self->enet->peers[peer]) {
+    if (self->unflushed != peer_at(self, peer)) {
         flush_peer(self);
-        self->unflushed = &self->enet->peers[peer];
+        self->unflushed = peer_at(self, peer);
     }
     if (self->unacknowledged == 0 || self->sent_ns == 0) {
         self->sent_ns = rs_now();
@@ -240,7 +203,7 @@ void host_send(host *self, uint32_t peer, const rs_packet *packet)
     const char *fault = queue_packet(own, self->unflushed, packet);
     if (packet->close) {
         own->open = false;
-        enet_peer_disconnect_later(&self->enet->peers[peer], 0);
+        enet_peer_disconnect_later(peer_at(self, peer), 0);
     } else if (fault) {
         blame(self, peer, fault);
     }
@@ -250,7 +213,7 @@ void host_flush(host *self)
 {
     flush_peer(self);
     if (self->has_newcomer) {
-        enet_host_flush(self->enet);
+        inside_flush(&self->enet, NULL);
         self->due_ns = min_i64(self->due_ns, rs_now() + RESEND_TICK_NS);
         self->has_newcomer = false;
     }
@@ -272,7 +235,7 @@ int64_t host_deadline(const host *self)
 
 struct sockaddr_in host_peer_address(const host *self, uint32_t peer)
 {
-    ENetAddress address = self->enet->peers[peer].address;
+    ENetAddress address = peer_at(self, peer)->address;
     return (struct sockaddr_in){
         .sin_family = AF_INET, .sin_addr.s_addr = address.host, .sin_port = htons(address.port)};
 }

@@ -15,7 +15,7 @@
 /* Left to itself, ENet lets a handshake or a farewell hold a slot for half a minute. */
 #define HALF_OPEN_NS (3 * RS_SECOND)
 
-#define KNOCK_MS       500
+#define KNOCK_MS       500  /* so a client joins within half a second of its server's start */
 #define PING_MS        5000 /* time requests already show that a peer is alive */
 #define TIMEOUT_MIN_MS 5000
 #define TIMEOUT_MAX_MS 10000

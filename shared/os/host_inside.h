@@ -2,15 +2,11 @@
 #ifndef SHARED_OS_HOST_INSIDE_H
 #define SHARED_OS_HOST_INSIDE_H
 
+#include "shared/os/enet_inside.h"
 #include "shared/os/host.h"
 #include "shared/os/stamp.h"
 
-#include <enet/enet.h>
-
 #define STAMPS_KEPT 8
-
-/* An event of our own, which makes enet_host_service return. */
-#define EVENT_INTERCEPTED ((ENetEventType)(ENET_EVENT_TYPE_RECEIVE + 1))
 
 typedef struct {
     host *owner;
@@ -25,15 +21,13 @@ typedef struct {
 } slot;
 
 struct host {
-    ENetEvent event; /* first: the intercept has no other way to find this struct */
-    ENetHost *enet;
+    enet_inside enet; /* first, so that the intercept can find this struct */
     ENetPacket *lent; /* what the latest HOST_PACKET points into */
     stamp_clock clock;
     const char *junk;
     uint32_t faulted;
     uint32_t next_evicted;
     uint32_t unacknowledged; /* of all its slots */
-    uint32_t slot_count;
     bool dials;
     bool has_newcomer;   /* in a slot of ENet's choosing, with a handshake queued */
     bool resent;         /* the latest service call looked for resends */
@@ -43,10 +37,15 @@ struct host {
     slot slots[];
 };
 
+static inline ENetPeer *peer_at(const host *self, uint32_t peer)
+{
+    return &self->enet.host->peers[peer];
+}
+
 /* In a handshake or a farewell. */
 static inline bool is_half_open(const host *self, uint32_t peer)
 {
-    return !self->slots[peer].open && self->enet->peers[peer].state != ENET_PEER_STATE_DISCONNECTED;
+    return !self->slots[peer].open && peer_at(self, peer)->state != ENET_PEER_STATE_DISCONNECTED;
 }
 
 /* The peer is closed when events are next taken. */

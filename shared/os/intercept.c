@@ -14,15 +14,15 @@ static bool same_address(ENetAddress a, ENetAddress b)
 /* Handshakes that never finish must not keep a newcomer out. A flood displaces its own first. */
 static void make_room(host *self)
 {
-    uint32_t slots = (uint32_t)self->enet->peerCount;
+    uint32_t slots = (uint32_t)self->enet.slots;
     ENetPeer *victim = NULL;
     for (uint32_t i = 0; i < slots; i++) {
         uint32_t number = (self->next_evicted + i) % slots;
-        ENetPeer *peer = &self->enet->peers[number];
+        ENetPeer *peer = peer_at(self, number);
         if (peer->state == ENET_PEER_STATE_DISCONNECTED) {
             return;
         }
-        bool better = !victim || (same_address(peer->address, self->enet->receivedAddress) &&
+        bool better = !victim || (same_address(peer->address, self->enet.host->receivedAddress) &&
                                   !same_address(victim->address, peer->address));
         victim = better && is_half_open(self, number) ? peer : victim;
     }
@@ -37,12 +37,8 @@ static bool runs_ahead(const ENetPeer *peer, const guard_report *report)
 {
     for (size_t i = 0; i < report->count; i++) {
         const guard_packet *packet = &report->packets[i];
-        if (packet->channel < peer->channelCount) {
-            uint16_t delivered = peer->channels[packet->channel].incomingReliableSequenceNumber;
-            uint16_t ahead = (uint16_t)(packet->sequence - delivered);
-            if (ahead > MAX_AHEAD && ahead <= INT16_MAX) {
-                return true;
-            }
+        if (inside_ahead(peer, packet->channel, packet->sequence) > MAX_AHEAD) {
+            return true;
         }
     }
     return false;
@@ -57,7 +53,7 @@ static void keep_stamps(host *self, const guard_report *report)
         if (key && sender->stamps[key % STAMPS_KEPT].key != key) {
             sender->stamps[key % STAMPS_KEPT].key = key;
             sender->stamps[key % STAMPS_KEPT].arrived_ns =
-                stamp_read(&self->clock, self->enet->socket);
+                stamp_read(&self->clock, self->enet.host->socket);
         }
     }
 }
@@ -72,7 +68,7 @@ int64_t intercept_arrival(const slot *sender, const ENetPacket *packet)
 int ENET_CALLBACK intercept_datagram(ENetHost *enet, ENetEvent *event)
 {
     host *self = (host *)event;
-    enet->peerCount = self->slot_count; /* see host_service */
+    inside_intercepting(&self->enet);
     guard_report report;
     const char *fault = guard_inspect(enet->receivedData, enet->receivedDataLength, &report);
     report.connects &= !self->dials; /* a client must not take a caller for its server */
@@ -95,9 +91,7 @@ int ENET_CALLBACK intercept_datagram(ENetHost *enet, ENetEvent *event)
     if (fault || (!from_peer && !report.connects)) {
         return 1;
     }
-    /* With an event set, ENet returns straight after this datagram, before it has acknowledged
-     * it. The answer is then not kept waiting, and carries the acknowledgement with it. */
-    event->type = EVENT_INTERCEPTED;
     self->unflushed = from_peer ? &enet->peers[report.peer] : NULL;
+    inside_admit(&self->enet, self->unflushed);
     return 0;
 }

@@ -1,7 +1,8 @@
 #include "shared/os/host.h"
+#include "shared/os/wait.h"
 #include "tests/support/test.h"
 
-#include <poll.h>
+#include <enet/enet.h>
 
 TestSuite(host, .timeout = TEST_TIMEOUT);
 
@@ -16,17 +17,18 @@ static host *bound_host(struct sockaddr_in *address)
     return made;
 }
 
-static bool gets_connected(host *which)
+static bool hears(host *which, host_event_type wanted)
 {
-    bool connected = false;
+    bool heard = false;
     host_event event;
-    poll(&(struct pollfd){.fd = host_socket(which), .events = POLLIN}, 1, 10);
+    wait_one(host_socket(which), WAIT_INPUT, rs_now() + 10 * RS_MILLISECOND);
     host_service(which);
     while (host_next_event(which, &event)) {
-        connected |= event.type == HOST_CONNECTED;
+        cr_assert_neq(event.type, HOST_CLOSED);
+        heard |= event.type == wanted;
     }
     host_flush(which);
-    return connected;
+    return heard;
 }
 
 static bool takes_a_call(bool while_dialling)
@@ -39,8 +41,8 @@ static bool takes_a_call(bool while_dialling)
     cr_assert(host_dial(caller, addresses[0]));
     bool connected = false;
     for (int turn = 0; turn < 10 && !connected; turn++) {
-        gets_connected(caller);
-        connected = gets_connected(called);
+        hears(caller, HOST_CONNECTED);
+        connected = hears(called, HOST_CONNECTED);
     }
     host_destroy(called);
     host_destroy(caller);
@@ -52,4 +54,49 @@ Test(host, one_that_dials_takes_no_calls)
 {
     cr_expect(takes_a_call(false));
     cr_expect_not(takes_a_call(true));
+}
+
+static void drive_until(host *sender, host *receiver, host_event_type wanted)
+{
+    int turn = 0;
+    do {
+        cr_assert_lt(turn++, 200, "ENet has stalled");
+        hears(sender, wanted);
+    } while (!hears(receiver, wanted));
+}
+
+static void send_one(host *sender)
+{
+    host_send(sender, 0, &(rs_packet){.bytes = (const uint8_t *)"\x7f", .length = 1});
+    host_flush(sender);
+}
+
+static void lose_one(host *sender, host *receiver)
+{
+    send_one(sender);
+    cr_assert(wait_one(host_socket(receiver), WAIT_INPUT, RS_NEVER));
+    while (recv(host_socket(receiver), NULL, 0, MSG_DONTWAIT) >= 0) {
+    }
+}
+
+Test(host, resends_in_time_across_steps_of_enet_s_clock)
+{
+    static const int32_t STEPS_MS[] = {30000, -3600000, -45000, 3600000};
+    struct sockaddr_in address;
+    host *sender = bound_host(&address);
+    host *receiver = bound_host(&address);
+    cr_assert(host_dial(sender, address));
+    drive_until(sender, receiver, HOST_CONNECTED);
+    for (size_t i = 0; i < COUNT(STEPS_MS); i++) {
+        lose_one(sender, receiver);
+        enet_time_set(enet_time_get() + (enet_uint32)STEPS_MS[i]);
+        drive_until(sender, receiver, HOST_PACKET);
+
+        send_one(sender); /* this step comes between a packet and its acknowledgement */
+        enet_time_set(enet_time_get() + (enet_uint32)STEPS_MS[i]);
+        drive_until(sender, receiver, HOST_PACKET);
+        hears(sender, HOST_PACKET);
+    }
+    host_destroy(sender);
+    host_destroy(receiver);
 }
