@@ -4,6 +4,8 @@
 #include "shared/cli/duration.h"
 #include "shared/cli/report.h"
 #include "shared/cli/text.h"
+#include "shared/cli/typed.h"
+#include "shared/cli/typed_address.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -89,10 +91,8 @@ const char *args_short_text(args *self, size_t size)
 int64_t args_number(args *self, int64_t least, int64_t most)
 {
     const char *value = args_text(self);
-    char *end = NULL;
-    errno = 0;
-    int64_t number = strtoll(value, &end, 10);
-    if (errno || end == value || *end || number < least || number > most) {
+    int64_t number = 0;
+    if (!typed_number(value, least, most, &number)) {
         args_fail("%s needs a whole number from %" PRId64 " to %" PRId64 ", not '%s'", self->flag,
                   least, most, value);
     }
@@ -107,7 +107,24 @@ int64_t args_duration(args *self)
     if (cause) {
         args_fail("%s: bad duration '%s': %s", self->flag, value, cause);
     }
+    problem doubt;
+    if (duration_is_doubtful(value, &doubt)) {
+        report("%s: %s", self->flag, doubt.text);
+    }
     return duration_ns;
+}
+
+const char *args_address(const char *text, const char **room)
+{
+    static typed_address address;
+    problem why;
+    if (!typed_address_parse(text, &address, &why)) {
+        args_fail("%s", why.text);
+    }
+    if (room && !*room && address.room[0]) {
+        *room = address.room;
+    }
+    return address.server;
 }
 
 int args_choice(args *self, const char *const *choices)

@@ -35,6 +35,10 @@ int64_t args_number(args *self, int64_t least, int64_t most);
 int64_t args_duration(args *self);
 int args_choice(args *self, const char *const *choices); /* an index; the list ends with null */
 
+/* Returns HOST or HOST:PORT. A link that names a room also sets `*room`, unless that is set or
+ * `room` is null. Both last until the next call. */
+const char *args_address(const char *text, const char **room);
+
 _Noreturn void args_unknown(const args *self);
 _Noreturn void args_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

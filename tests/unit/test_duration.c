@@ -32,6 +32,67 @@ Test(duration, every_way_to_write_ninety_seconds)
     }
 }
 
+Test(duration, the_ordinary_spellings_are_read)
+{
+    static const struct {
+        const char *text;
+        int64_t seconds;
+    } FORMS[] = {
+        {"1h30", 5400},
+        {"1 h 05", 3900},
+        {"1m30", 90},
+        {"2:45h", 9900},
+        {"2:45 hours", 9900},
+        {"2:45 min", 165},
+        {"1:02:03 h", 3723},
+        {"90'", 5400},
+        {"90\u2019", 5400},
+        {"1'30", 90},
+        {"1'30\"", 90},
+        {"1\u203230\u2033", 90},
+        {"45''", 45},
+        {"PT5M", 300},
+        {"PT1H30M", 5400},
+        {"50 min.", 3000},
+        {"2 days", 172800},
+        {"1 hour, 1 minute and 1 second", 3661},
+        {"１０m", 600},
+        {"１：３０\u3000", 90},
+        {"\u0661\u0660m", 600},
+        {"\u096bm", 300},
+        {"5\u2009min\u200e", 300},
+    };
+    for (size_t i = 0; i < COUNT(FORMS); i++) {
+        expect_read(FORMS[i].text, SECONDS(FORMS[i].seconds));
+    }
+}
+
+Test(duration, a_sign_may_be_any_dash)
+{
+    static const char *const FORMS[] = {"-3m", "- 3 min", "\u22123m", "\u20133:00"};
+    for (size_t i = 0; i < COUNT(FORMS); i++) {
+        int64_t duration_ns = 0;
+        cr_expect_null(duration_parse_signed(FORMS[i], &duration_ns));
+        cr_expect_eq(duration_ns, -3 * RS_MINUTE, "%s", FORMS[i]);
+    }
+}
+
+Test(duration, a_decimal_that_looks_like_a_clock_stays_a_decimal_and_both_are_named)
+{
+    problem doubt;
+    expect_read("1.30", MS(1300));
+    cr_assert(duration_is_doubtful("1.30", &doubt));
+    cr_expect_str_eq(doubt.text,
+                     "'1.30' is taken as 1.3 seconds; for 1 minute 30 seconds, write 1m30s");
+    cr_assert(duration_is_doubtful("-2,45h", &doubt));
+    cr_expect(strstr(doubt.text, "2 hours 27 minutes; for 2 hours 45 minutes"), "%s", doubt.text);
+
+    static const char *const PLAIN[] = {"1.3", "1.30s", "1.75m", "2.00h", "1:30", "1.30x"};
+    for (size_t i = 0; i < COUNT(PLAIN); i++) {
+        cr_expect_not(duration_is_doubtful(PLAIN[i], &doubt), "%s", PLAIN[i]);
+    }
+}
+
 Test(duration, is_exact)
 {
     expect_read("0", 0);
@@ -60,7 +121,11 @@ Test(duration, nonsense_is_refused)
 Test(duration, what_could_mean_two_things_is_refused)
 {
     expect_refused("1,500ms", "thousands");
-    expect_refused("1h30", "needs a unit");
+    expect_refused("1h90", "needs a unit");
+    expect_refused("1s5", "needs a unit");
+    expect_refused("P1M", "write it like");
+    expect_refused("1 hour and", "write it like");
+    expect_refused("1\u00bdh", "write it like");
 }
 
 Test(duration, the_limit_is_exact)
@@ -90,5 +155,6 @@ Test(duration, what_is_written_reads_back)
         int64_t duration_ns = rng_between(&random, 0, RS_MAX_LENGTH >> (run % 23));
         duration_ns -= duration_ns % STEPS_NS[run % COUNT(STEPS_NS)];
         expect_read(duration_format(duration_ns).text, duration_ns);
+        expect_read(duration_in_words(duration_ns).text, duration_ns);
     }
 }
