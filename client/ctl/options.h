@@ -4,17 +4,26 @@
 
 #include "roundsync.h"
 
+typedef enum {
+    TASK_NONE,
+    TASK_STEER,
+    TASK_STATUS,
+    TASK_ROOMS,
+    TASK_DESK
+} ctl_task;
+
+/* It points into itself, so it cannot be copied. */
 typedef struct {
     const char *server;
     const char *room;
     const char *key;
     bool json;
-    rs_command_type command; /* RS_COMMAND_LIST for `status` */
-    int64_t value;
-    char text[RS_TEXT_SIZE];
+    ctl_task task;
+    rs_command command;
+    char argument[RS_TEXT_SIZE];
 } ctl_options;
 
 /* Bad usage ends the program. */
-ctl_options ctl_options_parse(char **argv);
+void ctl_options_parse(ctl_options *options, char **argv);
 
 #endif

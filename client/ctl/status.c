@@ -1,51 +1,36 @@
 #include "client/ctl/status.h"
 
 #include "shared/cli/json_event.h"
+#include "shared/cli/survey.h"
 #include "shared/cli/text.h"
 
 #include <stdio.h>
 
 #define NAME_COLUMNS 24
 
-static json_t *span_or_null(int64_t span_ns)
+static const char *text_of(const json_t *object, const char *field)
 {
-    return span_ns < 0 ? json_null() : json_integer(json_us_up(span_ns));
+    return json_string_value(json_object_get(object, field));
 }
 
-void status_collect(json_t *screens, const rs_event *page)
+static unsigned number_of(const json_t *object, const char *field)
 {
-    for (uint32_t i = 0; i < page->count; i++) {
-        const rs_player *screen = &page->players[i];
-        json_array_append_new(screens,
-                              json_pack("{ss so so sb}", "name", screen->name, "rtt_us",
-                                        span_or_null(screen->rtt_ns), "bound_us",
-                                        span_or_null(screen->bound_ns), "ready", screen->ready));
-    }
+    return (unsigned)json_integer_value(json_object_get(object, field));
 }
 
-json_t *status_json(const rs_reading *reading, json_t *screens)
+static void print_countdown(const json_t *status)
 {
-    json_t *fields = json_pack(
-        "{ss ss ss sI sI ss sb sI ss sI sO}", "room", reading->room, "title", reading->title,
-        "phase", reading->phase, "round", (json_int_t)reading->round, "rounds",
-        (json_int_t)reading->rounds, "state", json_state_name(reading->state), "paused",
-        reading->state == RS_STATE_PAUSED, "remaining_us", json_us_up(reading->remaining_ns),
-        "display", reading->display, "server_us", json_us(reading->server_ns), "screens", screens);
-    return json_event("status", reading->local_ns, fields);
-}
-
-static void print_countdown(const rs_reading *reading)
-{
-    char raw[RS_NAME_SIZE + 2 * RS_LABEL_SIZE + 128] = "";
+    char raw[RS_NAME_SIZE + 2 * RS_TITLE_SIZE + 128] = "";
     char line[TEXT_ESCAPED_SIZE(sizeof raw)];
-    text_append(raw, sizeof raw, "[%s] %s%sround %u", reading->room, reading->title,
-                reading->title[0] ? ", " : "", reading->round);
-    if (reading->rounds > 0) {
-        text_append(raw, sizeof raw, " of %u", reading->rounds);
+    const char *title = text_of(status, "title");
+    text_append(raw, sizeof raw, "[%s] %s%sround %u", text_of(status, "room"), title,
+                title[0] ? ", " : "", number_of(status, "round"));
+    if (number_of(status, "rounds") > 0) {
+        text_append(raw, sizeof raw, " of %u", number_of(status, "rounds"));
     }
-    text_append(raw, sizeof raw, ": %s %s (%s)", reading->label, reading->display,
-                json_state_name(reading->state));
-    puts(text_escape(line, sizeof line, raw));
+    text_append(raw, sizeof raw, ": %s %s (%s)", text_of(status, "label"),
+                text_of(status, "display"), text_of(status, "state"));
+    fputs(text_escape(line, sizeof line, raw), stdout);
 }
 
 static void print_span(const json_t *span_us)
@@ -60,7 +45,7 @@ static void print_span(const json_t *span_us)
 static void print_screen(const json_t *screen)
 {
     char name[TEXT_ESCAPED_SIZE(RS_NAME_SIZE)];
-    text_escape(name, sizeof name, json_string_value(json_object_get(screen, "name")));
+    text_escape(name, sizeof name, text_of(screen, "name"));
     size_t columns = text_columns(name);
     printf("%s%*s", name, columns < NAME_COLUMNS ? (int)(NAME_COLUMNS - columns) : 0, "");
     print_span(json_object_get(screen, "rtt_us"));
@@ -68,16 +53,54 @@ static void print_screen(const json_t *screen)
     puts(json_is_true(json_object_get(screen, "ready")) ? "  ready" : "");
 }
 
-void status_print(const rs_reading *reading, const json_t *screens)
+static void print_screens(const json_t *screens)
 {
-    print_countdown(reading);
     size_t count = json_array_size(screens);
     if (count == 0) {
-        puts("No screens are connected.");
+        puts("\nNo screens are connected.");
         return;
     }
-    printf("%-*s %13s %13s\n", NAME_COLUMNS, "screen", "round trip", "bound");
+    printf("\n%-*s %13s %13s\n", NAME_COLUMNS, "screen", "round trip", "bound");
     for (size_t i = 0; i < count; i++) {
         print_screen(json_array_get(screens, i));
     }
+}
+
+static void print_status(const ctl_options *options, json_t *status)
+{
+    if (options->json) {
+        json_print(status);
+        return;
+    }
+    const json_t *screens = json_object_get(status, "screens");
+    size_t count = json_array_size(screens);
+    print_countdown(status);
+    if (options->task == TASK_ROOMS) {
+        printf(", %zu screen%s\n", count, count == 1 ? "" : "s");
+    } else {
+        print_screens(screens);
+    }
+    json_decref(status);
+}
+
+bool status_show(call *self)
+{
+    const ctl_options *options = self->options;
+    rs_client_config config = call_config(self);
+    survey *asking = NULL;
+    bool all_rooms = options->task == TASK_ROOMS || options->command.all_rooms;
+    if (!call_check(self, survey_begin(&config, all_rooms, &asking))) {
+        return false;
+    }
+    survey_step step = SURVEY_WAITING;
+    do {
+        json_t *status = NULL;
+        step = survey_next(asking, &status, &self->why);
+        if (step == SURVEY_STATUS) {
+            print_status(options, status);
+        }
+    } while (step != SURVEY_DONE && step != SURVEY_FAILED &&
+             call_wait(self, step == SURVEY_WAITING ? rs_now() + SURVEY_PATIENCE_NS : 0));
+    survey_end(asking);
+    return step == SURVEY_DONE;
 }

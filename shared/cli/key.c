@@ -13,7 +13,6 @@
 #include <unistd.h>
 
 #define MIN_SECRET_BYTES 16
-#define MAX_FILE_BYTES   4096
 #define BYTE_ORDER_MARK  "\xef\xbb\xbf"
 
 _Static_assert(crypto_auth_hmacsha256_BYTES == RS_SIGNATURE_SIZE, "the wire has room for the MAC");
@@ -66,23 +65,32 @@ static const char *trim(const char *text, size_t *length)
     return text;
 }
 
-bool key_load(operator_key *key, const char *path, problem *why)
+bool key_read_secret(key_secret *secret, const char *path, problem *why)
 {
     char usual[PATH_MAX];
     path = path ? path : default_path(usual);
     size_t file_length = 0;
-    char *contents = sodium_init() < 0 ? NULL : file_read(path, MAX_FILE_BYTES, &file_length);
+    char *contents = sodium_init() < 0 ? NULL : file_read(path, sizeof secret->bytes, &file_length);
     if (!contents) {
         return problem_set(why, "cannot read the operator key %s: %s", path, strerror(errno));
     }
-    size_t length = file_length;
-    const char *secret = trim(contents, &length);
-    crypto_auth_hmacsha256_init(&key->keyed, (const unsigned char *)secret, length);
+    secret->length = file_length;
+    const char *first = trim(contents, &secret->length);
+    memcpy(secret->bytes, first, secret->length);
     sodium_memzero(contents, file_length);
     free(contents);
-    return length >= MIN_SECRET_BYTES ||
+    return secret->length >= MIN_SECRET_BYTES ||
            problem_set(why, "the operator key %s is too short: it needs %d bytes or more", path,
                        MIN_SECRET_BYTES);
+}
+
+bool key_load(operator_key *key, const char *path, problem *why)
+{
+    key_secret secret = {0};
+    bool read = key_read_secret(&secret, path, why);
+    crypto_auth_hmacsha256_init(&key->keyed, secret.bytes, secret.length);
+    sodium_memzero(&secret, sizeof secret);
+    return read;
 }
 
 static bool make_key_file(const char *path)

@@ -1,0 +1,36 @@
+#include "shared/cli/status.h"
+
+#include "shared/cli/json_event.h"
+
+static const char *whole(const char *full, const char *cut)
+{
+    return full[0] ? full : cut;
+}
+
+json_t *status_json(const rs_reading *reading)
+{
+    return json_pack("{ss ss ss sI ss sI sI ss sb sI ss sI}", "room", reading->room, "title",
+                     whole(reading->full_title, reading->title), "phase", reading->phase,
+                     "phase_number", (json_int_t)reading->phase_number, "label",
+                     whole(reading->full_label, reading->label), "round",
+                     (json_int_t)reading->round, "rounds", (json_int_t)reading->rounds, "state",
+                     json_state_name(reading->state), "paused", reading->state == RS_STATE_PAUSED,
+                     "remaining_us", json_us_up(reading->remaining_ns), "display", reading->display,
+                     "server_us", json_us(reading->server_ns));
+}
+
+static json_t *span_or_null(int64_t span_ns)
+{
+    return span_ns < 0 ? json_null() : json_integer(json_us_up(span_ns));
+}
+
+void status_add_screens(json_t *screens, const rs_event *page)
+{
+    for (uint32_t i = 0; i < page->count; i++) {
+        const rs_player *screen = &page->players[i];
+        json_array_append_new(screens,
+                              json_pack("{ss so so sb}", "name", screen->name, "rtt_us",
+                                        span_or_null(screen->rtt_ns), "bound_us",
+                                        span_or_null(screen->bound_ns), "ready", screen->ready));
+    }
+}
