@@ -3,10 +3,11 @@
 #define NS_PER_DRIFTED_NS (1000000 / MAX_DRIFT_PPM)
 _Static_assert(1000000 % MAX_DRIFT_PPM == 0, "the division must be exact for the bound to hold");
 
-int64_t clock_model_max_drift(int64_t elapsed_ns)
+int64_t clock_model_drift(const clock_model *model, int64_t elapsed_ns)
 {
     int64_t span_ns = elapsed_ns < 0 ? -elapsed_ns : elapsed_ns;
-    return (span_ns + NS_PER_DRIFTED_NS - 1) / NS_PER_DRIFTED_NS;
+    return (span_ns + NS_PER_DRIFTED_NS - 1) / NS_PER_DRIFTED_NS +
+           (span_ns + 999999) / 1000000 * model->slew_ppm;
 }
 
 int64_t clock_model_offset(const clock_model *model, int64_t local_ns)
@@ -19,5 +20,5 @@ int64_t clock_model_bound(const clock_model *model, int64_t local_ns, int64_t of
     int64_t below_ns = offset_ns - model->low_ns;
     int64_t above_ns = model->high_ns - offset_ns;
     return (below_ns > above_ns ? below_ns : above_ns) +
-           clock_model_max_drift(local_ns - model->local_ns);
+           clock_model_drift(model, local_ns - model->local_ns);
 }

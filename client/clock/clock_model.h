@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-/* The most that the two clocks' rates are assumed to differ. The bound rests on this alone. */
+/* The most that the two clocks' rates are assumed to differ while nothing moves them. */
 #define MAX_DRIFT_PPM 500
 #define MAX_DRIFT     (MAX_DRIFT_PPM * 1e-6)
 
@@ -15,10 +15,11 @@ typedef struct {
     double rate;       /* its change per nanosecond, within MAX_DRIFT_PPM */
     int64_t low_ns;    /* the true offset is no less than this... */
     int64_t high_ns;   /* ...and no more than this */
+    int64_t slew_ppm;  /* drift to allow on top of MAX_DRIFT_PPM, while a clock is being moved */
 } clock_model;
 
 /* The most that the offset can change in this much local time, either way. Rounded up. */
-int64_t clock_model_max_drift(int64_t elapsed_ns);
+int64_t clock_model_drift(const clock_model *model, int64_t elapsed_ns);
 
 /* The best estimate of the offset at any local time. */
 int64_t clock_model_offset(const clock_model *model, int64_t local_ns);

@@ -3,6 +3,7 @@
 #define CLIENT_CLOCK_TRACKER_H
 
 #include "client/clock/estimator.h"
+#include "client/clock/grain.h"
 #include "shared/nanos.h"
 
 #include <stdbool.h>
@@ -14,23 +15,48 @@ typedef struct {
     int64_t t4; /* reply received, local clock */
 } exchange;
 
-/* Are the stamps in range and in order, with the server's part no longer than the whole? */
-bool exchange_is_possible(const exchange *sample);
+/* Without the server's part. Never negative, though clocks that tick can make it seem so. */
+int64_t exchange_round_trip(const exchange *sample);
 
 typedef enum {
     EXCHANGE_USED,
     EXCHANGE_IGNORED,  /* its stamps are impossible, or the method has all that it wants */
-    EXCHANGE_RESTARTED /* it contradicts the history, which is dropped: a clock has jumped */
+    EXCHANGE_RESTARTED /* it contradicts the history, which is dropped: a clock has been moved */
 } exchange_outcome;
 
 typedef struct {
     rs_sync method;
     uint32_t count;    /* exchanges used since the start or the last restart */
     clock_model model; /* valid once count > 0 */
+
+    clock_model steady;  /* its limits hold if both clocks have been left alone */
+    uint64_t heard;      /* exchanges used in all... */
+    int64_t quickest_ns; /* ...and the shortest of their round trips */
+    clock_model upset;   /* the limits of the last exchange that showed a clock being moved */
+    int64_t unsteady_until_ns;
+
+    int64_t resolution_ns;
+    grain local_grain;
+    grain server_grain;
+    bool is_coarse; /* the stamps have proved coarser than `resolution_ns` */
+
     estimator line;
 } tracker;
 
+/* How many exchanges make a sync. */
+uint32_t tracker_needed(rs_sync method);
+
 void tracker_init(tracker *self, rs_sync method);
+
+/* The sum of the two clocks' steps, for the exchanges to come. */
+void tracker_set_resolution(tracker *self, int64_t resolution_ns);
+
 exchange_outcome tracker_add(tracker *self, const exchange *sample);
+
+/* Does a textbook method have all that it wants? */
+bool tracker_has_enough(const tracker *self);
+
+/* Was a clock seen to move so lately that it may be moving still? */
+bool tracker_is_unsteady(const tracker *self, int64_t local_ns);
 
 #endif

@@ -18,16 +18,21 @@ rs_result rs_replica_create(const rs_client_config *config, rs_replica **replica
     REQUIRE(replica, RS_ERR_NULL);
     *replica = NULL;
     REQUIRE_STRUCT(config);
-    REQUIRE((unsigned)config->sync <= RS_SYNC_SINGLE, RS_ERR_RANGE);
     REQUIRE((unsigned)config->role <= RS_ROLE_CONTROLLER, RS_ERR_RANGE);
     msg_hello hello = {.client_id = config->id, .role = config->role};
     REQUIRE(utf8_copy(hello.room, sizeof hello.room, config->room), RS_ERR_TEXT);
     REQUIRE(utf8_copy(hello.name, sizeof hello.name, config->name), RS_ERR_TEXT);
 
+    rs_clock *clock;
+    rs_clock_config timing = {sizeof timing, config->sync, config->resolution_ns};
+    TRY(rs_clock_create(&timing, &clock));
     rs_replica *self = calloc(1, sizeof *self);
-    REQUIRE(self, RS_ERR_MEMORY);
+    if (!self) {
+        rs_clock_destroy(clock);
+        return RS_ERR_MEMORY;
+    }
+    self->clock = clock;
     self->hello = hello;
-    self->method = config->sync;
     self->sign = config->sign;
     self->key = config->key;
     self->due_ns = RS_NEVER;
@@ -42,6 +47,7 @@ void rs_replica_destroy(rs_replica *replica)
     if (replica) {
         queue_free(&replica->events);
         queue_free(&replica->asked.commands);
+        rs_clock_destroy(replica->clock);
         free(replica);
     }
 }
@@ -70,7 +76,7 @@ rs_result replica_set_time(rs_replica *self, int64_t now_ns)
 
 static int64_t reply_deadline(const rs_replica *self)
 {
-    return self->heard_ns + sampler_longest_gap(&self->session.sampler) + REPLY_WITHIN_NS;
+    return self->heard_ns + clock_longest_gap(self->clock) + REPLY_WITHIN_NS;
 }
 
 /* A client that was held up, and so asked late, must still give the server time to answer. */
@@ -79,13 +85,12 @@ int64_t rs_replica_overdue(const rs_replica *replica)
     if (!replica) {
         return RS_NEVER;
     }
-    return max_i64(reply_deadline(replica),
-                   sampler_waiting_since(&replica->session.sampler) + REPLY_WITHIN_NS);
+    return max_i64(reply_deadline(replica), clock_waiting_since(replica->clock) + REPLY_WITHIN_NS);
 }
 
 static bool shows_known_server(const rs_replica *self)
 {
-    return self->shown.clock.started && self->shown.epoch == self->known.epoch;
+    return clock_is_shown(self->clock) && self->shown.epoch == self->known.epoch;
 }
 
 static rs_status status_at(const rs_replica *self, int64_t local_ns)
@@ -94,7 +99,7 @@ static rs_status status_at(const rs_replica *self, int64_t local_ns)
         return RS_STATUS_REFUSED;
     }
     bool in_touch = self->session.open && local_ns < reply_deadline(self) + HOLDOVER_NS;
-    if (!self->shown.clock.started) {
+    if (!clock_is_shown(self->clock)) {
         return in_touch ? RS_STATUS_SYNCING : RS_STATUS_CONNECTING;
     }
     return in_touch && shows_known_server(self) ? RS_STATUS_SYNCED : RS_STATUS_HOLDOVER;
@@ -110,31 +115,30 @@ static int64_t status_deadline(const rs_replica *self, int64_t local_ns)
 anchor replica_position(const rs_replica *self, int64_t local_ns)
 {
     const showing *shown = &self->shown;
-    return timeline_at(&shown->match, &shown->course, slew_server_time(&shown->clock, local_ns));
+    return timeline_at(&shown->match, &shown->course, clock_server_time(self->clock, local_ns));
 }
 
 /* Moves what has been learnt to the screen, but only once there are both a clock and a plan. */
 static void show_news(rs_replica *self)
 {
     knowledge *known = &self->known;
-    if (!known->has_clock || !known->has_plan) {
+    if (!clock_is_learnt(self->clock) || !known->has_plan) {
         return;
     }
     self->shown.epoch = known->epoch;
-    if (known->new_clock) {
-        slew_follow(&self->shown.clock, &known->clock.model, self->now_ns);
-    }
-    if (known->new_sync) {
+    if (clock_show(self->clock, self->now_ns)) {
+        rs_clock_reading time = {.size = sizeof time};
+        rs_clock_read(self->clock, self->now_ns, &time);
         replica_emit(self, &(rs_event){.type = RS_EVENT_SYNCED,
-                                       .sample = known->latest,
-                                       .count = sampler_needed(self->method)});
+                                       .sample = *clock_latest(self->clock),
+                                       .count = time.samples_needed});
     }
     if (known->new_plan) {
         self->shown.match = known->match;
         self->shown.course = known->course;
         replica_emit(self, &(rs_event){.type = RS_EVENT_CHANGED});
     }
-    known->new_clock = known->new_sync = known->new_plan = false;
+    known->new_plan = false;
 }
 
 static int64_t announce_status(rs_replica *self)
@@ -150,7 +154,7 @@ static int64_t announce_status(rs_replica *self)
 static int64_t announce_phase(rs_replica *self)
 {
     showing *shown = &self->shown;
-    if (!shown->clock.started) {
+    if (!clock_is_shown(self->clock)) {
         return RS_NEVER;
     }
     anchor now = replica_position(self, self->now_ns);
@@ -161,7 +165,7 @@ static int64_t announce_phase(rs_replica *self)
         self->asked.ready &= !had_phase && now.motion == MOTION_WAITING;
         replica_emit(self, &event);
     }
-    return slew_local_time(&shown->clock, timeline_next_change(&shown->course, &now));
+    return clock_local_time(self->clock, timeline_next_change(&shown->course, &now));
 }
 
 void replica_show_notice(rs_replica *self)
@@ -185,7 +189,7 @@ static int64_t announce_notice(rs_replica *self)
     if (!self->shown.has_next_notice || !shows_known_server(self)) {
         return RS_NEVER;
     }
-    int64_t due_ns = slew_local_time(&self->shown.clock, self->shown.next_notice.at_ns);
+    int64_t due_ns = clock_local_time(self->clock, self->shown.next_notice.at_ns);
     if (self->now_ns < due_ns) {
         return due_ns;
     }
@@ -209,9 +213,10 @@ static void run_timers(rs_replica *self)
 static int64_t bound_to_report(const rs_replica *self)
 {
     if (shows_known_server(self)) {
-        return slew_bound(&self->shown.clock, self->now_ns);
+        return clock_bound(self->clock, self->now_ns);
     }
-    return self->known.samples > 0 ? self->known.latest.bound_ns : UNKNOWN_BOUND;
+    const rs_sample *latest = clock_latest(self->clock);
+    return latest->number > 0 ? latest->bound_ns : UNKNOWN_BOUND;
 }
 
 /* These carry or measure a time, so nothing slow may come between `now_ns` and their leaving. */
@@ -224,7 +229,7 @@ static bool next_urgent(rs_replica *self, message *out)
         out->time.id = link->echo_id;
         return true;
     }
-    if (!sampler_request(&link->sampler, self->now_ns, &out->time.id)) {
+    if (!clock_ask(self->clock, self->now_ns, &out->time.id)) {
         return false;
     }
     out->type = MSG_TIME_REQUEST;
@@ -275,23 +280,22 @@ int64_t rs_replica_deadline(const rs_replica *replica)
     }
     int64_t due_ns = min_i64(replica->due_ns, requests_deadline(replica));
     if (replica->session.open) {
-        due_ns = min_i64(due_ns, sampler_deadline(&replica->session.sampler));
+        due_ns = min_i64(due_ns, rs_clock_deadline(replica->clock));
     }
     return max_i64(due_ns, replica->now_ns);
 }
 
-static void read_countdown(const rs_replica *self, rs_reading *out)
+static void read_countdown(const rs_replica *self, const rs_clock_reading *time, rs_reading *out)
 {
     const showing *shown = &self->shown;
-    const rs_sample *latest = &self->known.latest;
-    out->server_ns = slew_server_time(&shown->clock, out->local_ns);
-    out->bound_ns = slew_bound(&shown->clock, out->local_ns);
-    out->rtt_ns = (latest->t4 - latest->t1) - (latest->t3 - latest->t2);
-    out->drift_ppm = shown->clock.leg.target.rate * 1e6;
+    out->server_ns = time->server_ns;
+    out->bound_ns = time->bound_ns;
+    out->rtt_ns = time->rtt_ns;
+    out->drift_ppm = time->drift_ppm;
 
     anchor now = timeline_at(&shown->match, &shown->course, out->server_ns);
     int64_t changes_ns = reading_describe(out, &shown->match, &shown->course, &now);
-    out->changes_ns = max_i64(slew_local_time(&shown->clock, changes_ns), out->local_ns + 1);
+    out->changes_ns = max_i64(clock_local_time(self->clock, changes_ns), out->local_ns + 1);
     out->pressed = self->asked.press.run == now.run && self->asked.press.round == out->round;
     out->ready = self->asked.ready;
 }
@@ -300,14 +304,15 @@ rs_result rs_replica_read(const rs_replica *replica, int64_t local_ns, rs_readin
 {
     REQUIRE(replica, RS_ERR_NULL);
     REQUIRE_STRUCT(reading);
-    REQUIRE(is_local_time(local_ns), RS_ERR_RANGE);
+    rs_clock_reading time = {.size = sizeof time};
+    TRY(rs_clock_read(replica->clock, local_ns, &time));
     *reading = (rs_reading){.size = sizeof *reading,
                             .status = status_at(replica, local_ns),
-                            .samples = replica->known.sync_samples,
-                            .samples_needed = sampler_needed(replica->method),
+                            .samples = time.samples,
+                            .samples_needed = time.samples_needed,
                             .local_ns = local_ns};
     if (reading->status == RS_STATUS_SYNCED || reading->status == RS_STATUS_HOLDOVER) {
-        read_countdown(replica, reading);
+        read_countdown(replica, &time, reading);
     }
     return RS_OK;
 }
@@ -316,16 +321,13 @@ rs_result rs_replica_server_time(const rs_replica *replica, int64_t local_ns, in
 {
     REQUIRE(replica && server_ns, RS_ERR_NULL);
     REQUIRE(is_local_time(local_ns), RS_ERR_RANGE);
-    REQUIRE(replica->shown.clock.started, RS_ERR_UNSYNCED);
-    *server_ns = slew_server_time(&replica->shown.clock, local_ns);
+    REQUIRE(clock_is_shown(replica->clock), RS_ERR_UNSYNCED);
+    *server_ns = clock_server_time(replica->clock, local_ns);
     return RS_OK;
 }
 
 rs_result rs_replica_local_time(const rs_replica *replica, int64_t server_ns, int64_t *local_ns)
 {
-    REQUIRE(replica && local_ns, RS_ERR_NULL);
-    REQUIRE(is_server_time(server_ns), RS_ERR_RANGE);
-    REQUIRE(replica->shown.clock.started, RS_ERR_UNSYNCED);
-    *local_ns = slew_local_time(&replica->shown.clock, server_ns);
-    return RS_OK;
+    REQUIRE(replica, RS_ERR_NULL);
+    return rs_clock_local_time(replica->clock, server_ns, local_ns);
 }

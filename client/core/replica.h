@@ -7,8 +7,8 @@
 #ifndef CLIENT_CORE_REPLICA_H
 #define CLIENT_CORE_REPLICA_H
 
-#include "client/clock/sampler.h"
-#include "client/clock/slew.h"
+#include "client/clock/clock.h"
+#include "shared/protocol.h"
 #include "shared/queue.h"
 #include "shared/reading.h"
 
@@ -19,7 +19,6 @@ typedef struct {
     bool owes_echo;
     uint32_t echo_id;
     challenge challenge;
-    sampler sampler;
     bool has_match;
     uint32_t phases_heard;
     uint64_t revision;
@@ -33,15 +32,8 @@ typedef struct {
 /* What is known of the server that spoke last. A new epoch starts it afresh. */
 typedef struct {
     uint64_t epoch;
-    tracker clock;
-    uint32_t samples;      /* in all */
-    uint32_t sync_samples; /* towards the latest sync */
-    rs_sample latest;
-    bool has_clock;
     bool has_plan;
-    bool new_clock; /* these three have yet to be shown */
-    bool new_plan;
-    bool new_sync;
+    bool new_plan; /* it has yet to be shown */
     schedule match;
     plan course;
 } knowledge;
@@ -50,7 +42,6 @@ typedef struct {
  * there are both new ones, for neither means anything with the other's. */
 typedef struct {
     uint64_t epoch;
-    slew clock;
     schedule match;
     plan course;
     phase_watch watch;
@@ -73,7 +64,6 @@ typedef struct {
 
 struct rs_replica {
     msg_hello hello;
-    rs_sync method;
     rs_sign_fn *sign;
     void *key;
 
@@ -83,6 +73,7 @@ struct rs_replica {
     int64_t due_ns; /* no timer is due before this */
     bool refused;
 
+    rs_clock *clock;
     session session;
     knowledge known;
     showing shown;

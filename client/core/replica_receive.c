@@ -12,7 +12,7 @@
 static bool is_final(const rs_replica *self, rs_result result)
 {
     return result == RS_ERR_VERSION || result == RS_ERR_ROOM ||
-           (result == RS_ERR_FULL && !self->shown.clock.started);
+           (result == RS_ERR_FULL && !clock_is_shown(self->clock));
 }
 
 static void end_session(rs_replica *self, rs_result result, const char *reason)
@@ -25,20 +25,6 @@ static void end_session(rs_replica *self, rs_result result, const char *reason)
     replica_emit(self, &event);
 }
 
-static void begin_sync(rs_replica *self)
-{
-    self->known.sync_samples = 0;
-    sampler_burst(&self->session.sampler);
-}
-
-static void meet_new_server(knowledge *known, uint64_t epoch, rs_sync method)
-{
-    known->epoch = epoch;
-    known->samples = 0;
-    known->has_clock = known->has_plan = known->new_sync = false;
-    tracker_init(&known->clock, method);
-}
-
 static void begin_session(rs_replica *self, challenge greeting)
 {
     if (!self->hello.client_id) {
@@ -48,61 +34,25 @@ static void begin_session(rs_replica *self, challenge greeting)
     self->refused = false;
     self->shown.has_next_notice = false;
     self->session = (session){.open = true, .owes_hello = true, .challenge = greeting};
-    sampler_start(&self->session.sampler, self->method, self->hello.client_id);
-    if (greeting.epoch != self->known.epoch || !self->known.has_clock) {
-        meet_new_server(&self->known, greeting.epoch, self->method);
-    }
-    if (self->method == RS_SYNC_BEST || !self->known.has_clock) {
-        begin_sync(self);
-    }
+    clock_connect(self->clock, self->hello.client_id, greeting.epoch != self->known.epoch);
+    self->known.epoch = greeting.epoch;
+    self->known.has_plan &= clock_is_learnt(self->clock);
 }
 
-static void report_sample(rs_replica *self, const exchange *sample)
+static void take_time_reply(rs_replica *self, const msg_time *time, int64_t arrived_ns)
 {
-    knowledge *known = &self->known;
-    const clock_model *model = &known->clock.model;
-    int64_t offset_ns = clock_model_offset(model, sample->t4);
-    known->latest = (rs_sample){.number = ++known->samples,
-                                .t1 = sample->t1,
-                                .t2 = sample->t2,
-                                .t3 = sample->t3,
-                                .t4 = sample->t4,
-                                .offset_ns = offset_ns,
-                                .bound_ns = clock_model_bound(model, sample->t4, offset_ns),
-                                .drift_ppm = model->rate * 1e6};
-    replica_emit(self, &(rs_event){.type = RS_EVENT_SAMPLE, .sample = known->latest});
-}
-
-static void learn(rs_replica *self, const exchange *sample)
-{
-    knowledge *known = &self->known;
-    exchange_outcome outcome = tracker_add(&known->clock, sample);
-    if (outcome == EXCHANGE_IGNORED) {
-        return;
-    }
-    if (outcome == EXCHANGE_RESTARTED) {
-        begin_sync(self);
-    }
-    report_sample(self, sample);
-    known->new_clock = true;
-    uint32_t needed = sampler_needed(self->method);
-    if (known->sync_samples < needed && ++known->sync_samples == needed) {
-        known->has_clock = known->new_sync = true;
-    }
-}
-
-static bool take_time_reply(rs_replica *self, const msg_time *reply, int64_t arrived_ns)
-{
-    exchange sample;
-    if (!sampler_reply(&self->session.sampler, reply, arrived_ns, &sample)) {
-        return false;
-    }
-    if (reply->wants_echo) {
+    if (time->wants_echo) {
         self->session.owes_echo = true;
-        self->session.echo_id = reply->id;
+        self->session.echo_id = time->id;
     }
-    learn(self, &sample);
-    return true;
+    clock_reply reply = {.id = time->id,
+                         .received_ns = time->received_ns,
+                         .sent_ns = time->sent_ns,
+                         .interval_ns = time->interval_ns};
+    if (clock_take(self->clock, &reply, arrived_ns)) {
+        replica_emit(self,
+                     &(rs_event){.type = RS_EVENT_SAMPLE, .sample = *clock_latest(self->clock)});
+    }
 }
 
 static bool take_match(rs_replica *self, const schedule_head *head)
@@ -145,7 +95,7 @@ static bool take_plan(rs_replica *self, uint64_t epoch, const plan *course)
 static void take_notice(rs_replica *self, const notice *next)
 {
     /* One that is overtaken within its lead is shown early rather than never. */
-    if (self->shown.clock.started) {
+    if (clock_is_shown(self->clock)) {
         replica_show_notice(self);
     }
     self->shown.next_notice = *next;
@@ -185,7 +135,8 @@ static bool take_message(rs_replica *self, const message *in, int64_t arrived_ns
 {
     switch (in->type) {
     case MSG_TIME_REPLY:
-        return take_time_reply(self, &in->time, arrived_ns);
+        take_time_reply(self, &in->time, arrived_ns);
+        return true;
     case MSG_MATCH:
         return take_match(self, &in->match);
     case MSG_PHASE:

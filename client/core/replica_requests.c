@@ -40,7 +40,7 @@ static rs_result ask_operator_command(rs_replica *self, const rs_command *comman
 
 static rs_result ask_ready(rs_replica *self, bool ready, int64_t now_ns)
 {
-    REQUIRE(!self->shown.clock.started || replica_position(self, now_ns).motion == MOTION_WAITING,
+    REQUIRE(!clock_is_shown(self->clock) || replica_position(self, now_ns).motion == MOTION_WAITING,
             RS_ERR_STARTED);
     self->asked.ready = ready;
     return RS_OK;
@@ -49,13 +49,13 @@ static rs_result ask_ready(rs_replica *self, bool ready, int64_t now_ns)
 static rs_result ask_buzz(rs_replica *self, int64_t pressed_ns)
 {
     REQUIRE(is_local_time(pressed_ns), RS_ERR_RANGE);
-    REQUIRE(self->shown.clock.started, RS_ERR_UNSYNCED);
+    REQUIRE(clock_is_shown(self->clock), RS_ERR_UNSYNCED);
     anchor then = replica_position(self, pressed_ns);
     REQUIRE(timeline_buzzer_open(&self->shown.match, &then), RS_ERR_CLOSED);
     msg_buzz press = {.run = then.run,
                       .round = schedule_round(&self->shown.match, then.step),
                       .at_ns = then.at_ns,
-                      .bound_ns = slew_bound(&self->shown.clock, pressed_ns)};
+                      .bound_ns = clock_bound(self->clock, pressed_ns)};
     REQUIRE(press.run != self->asked.press.run || press.round != self->asked.press.round,
             RS_ERR_PRESSED);
     self->asked.press = press;
@@ -113,7 +113,7 @@ static message_type next_type(const rs_replica *self)
     }
     /* A match must not start on the word of a screen that cannot show it yet, or that has
      * yet to hear of a reset. */
-    if (asked->ready != link->told_ready && self->known.has_clock && self->known.has_plan) {
+    if (asked->ready != link->told_ready && clock_is_learnt(self->clock) && self->known.has_plan) {
         return MSG_READY;
     }
     return asked->wants_page && !link->told_page ? MSG_LIST_REQUEST : 0;

@@ -5,10 +5,10 @@ TestSuite(clock_model, .timeout = TEST_TIMEOUT);
 
 Test(clock_model, drift_rounds_up_in_both_directions)
 {
-    cr_expect_eq(clock_model_max_drift(0), 0);
-    cr_expect_eq(clock_model_max_drift(1), 1);
-    cr_expect_eq(clock_model_max_drift(SECONDS(2)), MS(1));
-    cr_expect_eq(clock_model_max_drift(-SECONDS(2) - 1), MS(1) + 1);
+    cr_expect_eq(clock_model_drift(&(clock_model){0}, 0), 0);
+    cr_expect_eq(clock_model_drift(&(clock_model){0}, 1), 1);
+    cr_expect_eq(clock_model_drift(&(clock_model){0}, SECONDS(2)), MS(1));
+    cr_expect_eq(clock_model_drift(&(clock_model){0}, -SECONDS(2) - 1), MS(1) + 1);
 }
 
 Test(clock_model, the_offset_follows_the_rate_at_any_uptime)

@@ -5,7 +5,7 @@ TestSuite(slew, .timeout = TEST_TIMEOUT);
 
 static void follow(slew *clock, int64_t now_ns, int64_t offset_ns, double rate)
 {
-    clock_model exact = {now_ns, offset_ns, rate, offset_ns, offset_ns};
+    clock_model exact = {now_ns, offset_ns, rate, offset_ns, offset_ns, 0};
     slew_follow(clock, &exact, now_ns);
 }
 
@@ -26,7 +26,7 @@ Test(slew, a_vague_estimate_does_not_make_it_step)
 {
     slew clock = {0};
     follow(&clock, SECONDS(1), 0, 0);
-    slew_follow(&clock, &(clock_model){SECONDS(2), MS(1500), 0, MS(-20), MS(3020)}, SECONDS(2));
+    slew_follow(&clock, &(clock_model){SECONDS(2), MS(1500), 0, MS(-20), MS(3020), 0}, SECONDS(2));
     cr_expect_eq(slew_server_time(&clock, SECONDS(2)), SECONDS(2));
 }
 

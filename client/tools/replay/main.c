@@ -85,12 +85,10 @@ static bool finish_line(replay *self, problem *why)
     if (parsed.kind == ROW_READING && !print_reading(&self->clock, parsed.local_ns, why)) {
         return false;
     }
-    if (parsed.kind == ROW_EXCHANGE) {
-        if (!exchange_is_possible(&parsed.stamps)) {
-            report("line %zu: skipped, as a client would: the stamps are out of order",
-                   self->line_number);
-        }
-        tracker_add(&self->clock, &parsed.stamps);
+    if (parsed.kind == ROW_EXCHANGE && !tracker_has_enough(&self->clock) &&
+        tracker_add(&self->clock, &parsed.stamps) == EXCHANGE_IGNORED) {
+        report("line %zu: skipped, as a client would: the stamps are out of order",
+               self->line_number);
     }
     self->length = 0;
     self->line_number++;
