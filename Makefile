@@ -91,7 +91,7 @@ $(NEEDS): needs-%: | $(AFTER_DEPS)
 
 PURE_OBJECTS    := $(call objects,shared server/core client/clock client/core)
 LIBRARY_OBJECTS := $(PURE_OBJECTS) $(call objects,shared/os client/net)
-CLI_OBJECTS     := $(call objects,shared/cli)
+CLI_OBJECTS     := $(call objects,shared/cli shared/text)
 SERVER_OBJECTS  := $(call objects,server/app server/match)
 CLIENT_OBJECTS  := $(call objects,client/view client/app client/app/*)
 CTL_OBJECTS     := $(call objects,client/ctl)
@@ -143,11 +143,12 @@ PURE_IMPORTS := calloc free mem(cpy|move|set|cmp|chr) bcmp str(n?len|n?cmp) \
                 (sqrt|exp|log|pow|fabs|fmin|fmax|floor|ceil|l?l?round) _GLOBAL_OFFSET_TABLE_ \
                 __(mem|str)[a-z]*_chk __stack_chk_.* __(asan|ubsan|tsan|gcov|sanitizer|sancov)_.* \
                 __(start|stop)_.* __[a-z]*[dt]i[34] __aeabi_.*
+check_purity = $(call quiet,CHECK)$(LD) -r -o $@ $^ && \
+    if nm -u $@ | awk '{print $$NF}' | grep -Evx $(PURE_IMPORTS:%=-e '%'); then \
+        echo "The pure code may not call the functions above." >&2; exit 1; \
+    fi
 $(BUILD)/obj/pure.checked: $(PURE_OBJECTS)
-	$(call quiet,CHECK)$(LD) -r -o $@ $^ && \
-	if nm -u $@ | awk '{print $$NF}' | grep -Evx $(PURE_IMPORTS:%=-e '%'); then \
-	    echo "The pure code may not call the functions above." >&2; exit 1; \
-	fi
+	$(check_purity)
 
 # ---- The programs --------------------------------------------------------------------------------
 

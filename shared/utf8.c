@@ -2,10 +2,11 @@
 
 #include <string.h>
 
-/* The length of the first character, or 0 if it is cut short, overlong, a surrogate or NUL. */
-static size_t character_length(const unsigned char *bytes, size_t available)
+size_t utf8_decode(const char *text, size_t available, uint32_t *codepoint)
 {
     static const uint32_t LEAST[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
+    const unsigned char *bytes = (const unsigned char *)text;
+    *codepoint = bytes[0];
     if (bytes[0] < 0x80) {
         return bytes[0] != 0;
     }
@@ -13,22 +14,24 @@ static size_t character_length(const unsigned char *bytes, size_t available)
     if (bytes[0] < 0xc0 || bytes[0] >= 0xf8 || length > available) {
         return 0;
     }
-    uint32_t codepoint = bytes[0] & (0x7fU >> length);
+    uint32_t value = bytes[0] & (0x7fU >> length);
     for (size_t i = 1; i < length; i++) {
         if ((bytes[i] & 0xc0) != 0x80) {
             return 0;
         }
-        codepoint = codepoint << 6 | (bytes[i] & 0x3fU);
+        value = value << 6 | (bytes[i] & 0x3fU);
     }
-    bool surrogate = codepoint >= 0xd800 && codepoint <= 0xdfff;
-    return codepoint >= LEAST[length] && codepoint <= 0x10ffff && !surrogate ? length : 0;
+    *codepoint = value;
+    bool surrogate = value >= 0xd800 && value <= 0xdfff;
+    return value >= LEAST[length] && value <= 0x10ffff && !surrogate ? length : 0;
 }
 
 static size_t valid_prefix(const char *text, size_t length)
 {
     size_t valid = 0;
+    uint32_t codepoint = 0;
     for (size_t step = 1; valid < length && step > 0; valid += step) {
-        step = character_length((const unsigned char *)text + valid, length - valid);
+        step = utf8_decode(text + valid, length - valid, &codepoint);
     }
     return valid;
 }

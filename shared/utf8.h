@@ -6,6 +6,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define UTF8_LONGEST 4
+
+/* The length of the first code point, or 0 if it is cut short, overlong, a surrogate or NUL. It
+ * reads no further than a NUL, so a string may be said to have UTF8_LONGEST bytes available. */
+size_t utf8_decode(const char *text, size_t available, uint32_t *codepoint);
+
 /* Well formed, and without a NUL. */
 bool utf8_valid(const char *text, size_t length);
 

@@ -1,11 +1,10 @@
 #include "client/app/json_output.h"
 
 #include "client/app/input.h"
-#include "client/view/controls.h"
 #include "client/view/cues.h"
-#include "client/view/view.h"
-#include "shared/cli/command_name.h"
+#include "client/view/tick.h"
 #include "shared/cli/json_event.h"
+#include "shared/cli/typed_command.h"
 #include "shared/nanos.h"
 
 #include <stdlib.h>
@@ -38,12 +37,6 @@ static void emit(json_output *self, json_t *event)
     free(json);
 }
 
-/* Widened by the half microsecond that rounding can cost each of the two times. */
-static json_int_t bound_us(int64_t bound_ns)
-{
-    return json_us_up(bound_ns + RS_MICROSECOND);
-}
-
 static json_t *sample_event(const rs_event *event)
 {
     const rs_sample *sample = &event->sample;
@@ -59,7 +52,7 @@ static json_t *synced_event(const rs_event *event)
     return json_event("synced", event->local_ns,
                       json_pack("{sI sI sI}", "samples", (json_int_t)event->count, "offset_us",
                                 json_us(event->sample.offset_ns), "bound_us",
-                                bound_us(event->sample.bound_ns)));
+                                json_bound_us(event->sample.bound_ns)));
 }
 
 static json_t *roster_event(const rs_event *event)
@@ -101,22 +94,23 @@ static json_t *translate(const rs_event *event)
         return json_event("message", event->local_ns, json_pack("{ss}", "text", event->text));
     case RS_EVENT_COMMAND:
         return command_event(event->local_ns, event->command,
-                             event->result == RS_OK ? NULL : board_reason(event));
+                             event->result == RS_OK ? NULL : event_reason(event));
     default:
         return NULL;
     }
 }
 
-static json_t *tick_event(const rs_reading *reading, const view *shown)
+static json_t *tick_event(const rs_reading *reading)
 {
-    return json_event(
-        "tick", reading->local_ns,
-        json_pack("{sI sI ss ss sI sI sb ss ss}", "server_us", json_us(reading->server_ns),
-                  "bound_us", bound_us(reading->bound_ns), "status",
-                  shown->status == RS_STATUS_HOLDOVER ? "holdover" : "synced", "phase",
-                  reading->phase, "round", (json_int_t)reading->round, "remaining_us",
-                  json_us_up(reading->remaining_ns), "paused", reading->state == RS_STATE_PAUSED,
-                  "display", shown->digits, "state", json_state_name(reading->state)));
+    json_t *fields = json_object();
+    tick_fields all = tick_of(reading);
+    for (const tick_field *field = all.fields; field < all.fields + TICK_FIELDS; field++) {
+        json_object_set_new(fields, field->name,
+                            field->kind == FIELD_NUMBER ? json_integer(field->number)
+                            : field->kind == FIELD_FLAG ? json_boolean(field->number)
+                                                        : json_pack("s?", field->text));
+    }
+    return json_event("tick", reading->local_ns, fields);
 }
 
 static bool looks_the_same(const rs_reading *one, const rs_reading *other)
@@ -126,16 +120,14 @@ static bool looks_the_same(const rs_reading *one, const rs_reading *other)
 }
 
 /* Returns when to come back. */
-static int64_t tick(json_output *self, const rs_reading *reading)
+static int64_t emit_tick(json_output *self, const rs_reading *reading)
 {
-    view shown;
-    view_make(&shown, reading, &self->link->known);
-    if (!shown.digits[0]) {
+    if (!reading_has_time(reading)) {
         return RS_NEVER;
     }
     bool due = reading->local_ns >= self->tick_ns;
     if (due || !looks_the_same(reading, &self->ticked)) {
-        emit(self, tick_event(reading, &shown));
+        emit(self, tick_event(reading));
         self->ticked = *reading;
     }
     if (due) {
@@ -174,9 +166,10 @@ static void obey_line(json_output *self, int64_t read_ns)
     self->line[length] = '\0';
     rs_command command;
     problem why;
-    if (!controls_parse_line(self->line, read_ns, &command, &why)) {
+    if (!typed_command_line(self->line, &command, &why)) {
         report("ignored a line on stdin: %s", why.text);
     } else if (command.type != 0) {
+        command.value = command.type == RS_COMMAND_BUZZ ? read_ns : command.value;
         rs_result result = session_command(self->link, command);
         if (result != RS_OK) {
             emit(self, command_event(read_ns, command.type, rs_strerror(result)));
@@ -217,7 +210,7 @@ void json_output_run(session *link)
         if (heard) {
             continue;
         }
-        int64_t deadline_ns = tick(&self, &reading);
+        int64_t deadline_ns = emit_tick(&self, &reading);
         announce(&self, &reading);
         if (session_wait(link, deadline_ns, input_descriptor(&self.from))) {
             read_commands(&self);

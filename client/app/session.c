@@ -1,6 +1,7 @@
 #include "client/app/session.h"
 
 #include "shared/cli/args.h"
+#include "shared/cli/duration.h"
 #include "shared/cli/signals.h"
 #include "shared/cli/text.h"
 #include "shared/nanos.h"
@@ -11,6 +12,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 void session_fail(session *self, const char *format, ...)
@@ -58,11 +60,21 @@ bool session_open(session *self, const options *chosen)
 {
     *self = (session){
         .chosen = chosen,
-        .known = {.server = chosen->server, .name = chosen->name, .watching = chosen->watch},
+        .known = {.server = chosen->server,
+                  .name = chosen->name,
+                  .watching = chosen->watch,
+                  .is_operator = chosen->is_operator,
+                  .clean = chosen->clean},
+        .keys = {.is_operator = chosen->is_operator,
+                 .diagnostics = chosen->diagnostics,
+                 .muted = chosen->mute,
+                 .character_length = text_character_length,
+                 .parse_duration = duration_parse},
         .signal_fd = signals_watch(),
         .wake_fd = bell_open(),
-        .exit_ns = chosen->exit_after_ns == RS_NEVER ? RS_NEVER : rs_now() + chosen->exit_after_ns,
+        .limit_ns = chosen->exit_after_ns == RS_NEVER ? RS_NEVER : rs_now() + chosen->exit_after_ns,
     };
+    self->exit_ns = self->limit_ns;
     problem why;
     if (self->signal_fd < 0 || self->wake_fd < 0) {
         session_fail(self, "cannot start: %s", strerror(errno));
@@ -130,6 +142,16 @@ static void note_drop(session *self, const char *cause)
     }
 }
 
+/* A screen whose room is closed stays up to say so, where a script is better told by the exit. */
+static void note_refusal(session *self, const char *cause)
+{
+    if (!self->known.closed) {
+        session_fail(self, "refused by %s: %s", self->chosen->server, cause);
+    } else if (self->chosen->output == OUTPUT_JSON) {
+        session_fail(self, "the room was closed: %s", cause);
+    }
+}
+
 bool session_next_event(session *self, rs_event *event)
 {
     event->size = sizeof *event;
@@ -143,18 +165,29 @@ bool session_next_event(session *self, rs_event *event)
             record(self, &event->sample);
         }
     } else if (event->type == RS_EVENT_DROPPED) {
-        note_drop(self, board_reason(event));
+        note_drop(self, event_reason(event));
     } else if (event->type == RS_EVENT_REFUSED) {
-        session_fail(self, "refused by %s: %s", self->chosen->server, board_reason(event));
+        note_refusal(self, event_reason(event));
     }
     return true;
+}
+
+/* The zone's offset is the one at the phase's end, which may lie past a change to summer time. */
+static int64_t wall_time_at(const rs_reading *reading)
+{
+    struct timespec wall;
+    clock_gettime(CLOCK_REALTIME, &wall);
+    int64_t wall_ns = wall.tv_sec * RS_SECOND + wall.tv_nsec + (reading->local_ns - rs_now());
+    time_t end = (time_t)((wall_ns + reading->timeout_ns + reading->remaining_ns) / RS_SECOND);
+    struct tm local;
+    return localtime_r(&end, &local) ? wall_ns + local.tm_gmtoff * RS_SECOND : 0;
 }
 
 rs_reading session_read(session *self, int64_t local_ns)
 {
     rs_reading reading = {.size = sizeof reading};
     rs_client_read(self->client, local_ns, &reading);
-    board_follow(&self->known, &reading);
+    board_follow(&self->known, &reading, wall_time_at(&reading));
     return reading;
 }
 
@@ -170,6 +203,16 @@ rs_result session_command(session *self, rs_command command)
         board_hear(&self->known, &refusal);
     }
     return result;
+}
+
+void session_press(session *self, key_code key, int64_t pressed_ns)
+{
+    rs_reading reading = session_read(self, pressed_ns);
+    rs_command command = controls_press(&self->keys, &self->known, key, &reading, pressed_ns);
+    if (command.type != RS_COMMAND_NONE) {
+        session_command(self, command);
+    }
+    self->exit_ns = min_i64(self->limit_ns, self->keys.quit_ns ? self->keys.quit_ns : RS_NEVER);
 }
 
 bool session_wait(session *self, int64_t deadline_ns, int input_fd)

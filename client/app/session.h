@@ -3,7 +3,7 @@
 #define CLIENT_APP_SESSION_H
 
 #include "client/app/options.h"
-#include "client/view/board.h"
+#include "client/view/controls.h"
 #include "shared/cli/key.h"
 
 #include <stdio.h>
@@ -13,10 +13,12 @@ typedef struct {
     rs_client *client;
     operator_key key;
     board known;
+    controls keys;
     FILE *record;
-    int wake_fd;   /* readable when the client has events */
-    int signal_fd; /* readable after SIGINT or SIGTERM */
-    int64_t exit_ns;
+    int wake_fd;      /* readable when the client has events */
+    int signal_fd;    /* readable after SIGINT or SIGTERM */
+    int64_t limit_ns; /* from --exit-after */
+    int64_t exit_ns;  /* that, or sooner after Q */
     bool stopped;
     int exit_status;
     problem failure;   /* reported on closing, when the terminal is the user's again */
@@ -42,6 +44,9 @@ rs_reading session_read(session *self, int64_t local_ns);
 
 /* A command that cannot be sent leaves a notice on the board. */
 rs_result session_command(session *self, rs_command command);
+
+/* Acts on a key, which may change `keys`. Text for the editor goes to controls_type instead. */
+void session_press(session *self, key_code key, int64_t pressed_ns);
 
 /* These two are for the outputs that use stdout: they stop the session once it is closed. */
 

@@ -1,7 +1,9 @@
 #include "client/app/terminal.h"
 
 #include "client/app/input.h"
+#include "client/app/terminal_keys.h"
 #include "client/app/terminal_text.h"
+#include "shared/nanos.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -10,15 +12,19 @@
 #include <termios.h>
 #include <unistd.h>
 
-#define ENTER_SCREEN "\x1b[?1049h\x1b[?25l" /* the alternate screen, without a cursor */
-#define LEAVE_SCREEN "\x1b[?25h\x1b[?1049l"
-#define KEY_SUSPEND  '\x1a'
-#define KEY_DELETE   '\x7f'
+/* The alternate screen, without a cursor, and with pastes marked so that they are not keys. */
+#define ENTER_SCREEN "\x1b[?1049h\x1b[?25l\x1b[?2004h"
+#define LEAVE_SCREEN "\x1b[?2004l\x1b[?25h\x1b[?1049l"
+
+#define KEY_SUSPEND '\x1a'
+#define ESCAPE_NS   (50 * RS_MILLISECOND) /* the rest of a key's sequence comes sooner than this */
 
 typedef struct {
     session *link;
     input from;
-    controls keys;
+    key_reader reader;
+    int64_t read_ns; /* when bytes last came */
+    colour_depth colours;
     bool can_address; /* stdout understands escape sequences */
     bool on_screen;
     bool raw;
@@ -71,9 +77,8 @@ static void draw(terminal *self, const rs_reading *reading)
     if (self->on_screen) {
         struct winsize size = {0};
         ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
-        const char *no_colour = getenv("NO_COLOR");
-        terminal_text_screen(&next, &shown, &self->keys, size.ws_col ? size.ws_col : 80,
-                             size.ws_row ? size.ws_row : 24, !no_colour || !*no_colour);
+        terminal_text_screen(&next, &shown, &self->link->keys, size.ws_col ? size.ws_col : 80,
+                             size.ws_row ? size.ws_row : 24, self->colours);
         if (strcmp(next.text, self->drawn.text) != 0) {
             session_print(self->link, next.text);
             self->drawn = next;
@@ -85,60 +90,48 @@ static void draw(terminal *self, const rs_reading *reading)
     self->shown = shown;
 }
 
-static void press(terminal *self, char key, int64_t pressed_ns)
+static void press(void *user, key_code key, const char *text)
 {
+    terminal *self = user;
+    session *link = self->link;
     if (key == KEY_SUSPEND) {
         give_back(self);
         kill(0, SIGTSTP);
-        return;
+    } else if (text && controls_editing(&link->keys)) {
+        controls_type(&link->keys, &link->known, text, self->read_ns);
+    } else {
+        session_press(link, key, self->read_ns);
     }
-    key = (char)(key == '\n' ? KEY_ENTER : key == KEY_DELETE ? KEY_BACKSPACE : key);
-    rs_reading reading = session_read(self->link, pressed_ns);
-    rs_command command = controls_press(&self->keys, key, &reading, pressed_ns);
-    if (command.type != 0) {
-        session_command(self->link, command);
-    }
-    self->link->stopped |= self->keys.quit;
 }
 
-/* The length of what arrows and function keys send, whose letters are not commands. */
-static size_t sequence_length(const char *bytes)
+static void paste(void *user, const char *text)
 {
-    if (bytes[0] != KEY_ESCAPE || (bytes[1] != '[' && bytes[1] != 'O')) {
-        return 0;
-    }
-    size_t length = 2 + strspn(bytes + 2, "0123456789;[");
-    return length + (bytes[length] != '\0');
+    terminal *self = user;
+    controls_type(&self->link->keys, &self->link->known, text, self->read_ns);
 }
 
-static size_t printable_length(const char *bytes)
+static void wait_for_keys(terminal *self, int64_t deadline_ns, int keyboard)
 {
-    size_t length = 0;
-    while ((unsigned char)bytes[length] >= ' ' && bytes[length] != KEY_DELETE) {
-        length++;
+    int64_t flush_ns =
+        key_reader_holds_escape(&self->reader) ? self->read_ns + ESCAPE_NS : RS_NEVER;
+    if (session_wait(self->link, min_i64(deadline_ns, flush_ns), keyboard)) {
+        char bytes[4096];
+        self->read_ns = rs_now();
+        key_reader_feed(&self->reader, bytes, input_read(&self->from, bytes, sizeof bytes));
+    } else if (rs_now() >= flush_ns) {
+        key_reader_flush(&self->reader);
     }
-    return length;
 }
 
-static void read_keys(terminal *self)
+static colour_depth depth_of_terminal(void)
 {
-    int64_t pressed_ns = rs_now();
-    char bytes[4096];
-    bytes[input_read(&self->from, bytes, sizeof bytes - 1)] = '\0';
-    for (const char *rest = bytes; *rest;) {
-        size_t skipped = sequence_length(rest);
-        size_t typed = self->keys.dialog == DIALOG_MESSAGE ? printable_length(rest) : 0;
-        if (skipped + typed == 0) {
-            press(self, *rest++, pressed_ns);
-        } else if (typed > 0) {
-            char text[sizeof bytes];
-            snprintf(text, sizeof text, "%.*s", (int)typed, rest);
-            if (!controls_type(&self->keys, text)) {
-                board_notify(&self->link->known, pressed_ns, DRAFT_REFUSAL);
-            }
-        }
-        rest += skipped + typed;
+    const char *unwanted = getenv("NO_COLOR");
+    const char *depth = getenv("COLORTERM");
+    if (unwanted && *unwanted) {
+        return COLOURS_NONE;
     }
+    bool exact = depth && (strcmp(depth, "truecolor") == 0 || strcmp(depth, "24bit") == 0);
+    return exact ? COLOURS_EXACT : COLOURS_256;
 }
 
 void terminal_run(session *link)
@@ -147,7 +140,8 @@ void terminal_run(session *link)
     terminal self = {
         .link = link,
         .from = input_open(),
-        .keys = {.is_operator = link->chosen->is_operator},
+        .reader = {.press = press, .paste = paste, .user = &self},
+        .colours = depth_of_terminal(),
         .can_address = isatty(STDOUT_FILENO) && kind && strcmp(kind, "dumb") != 0,
     };
     while (session_running(link)) {
@@ -160,9 +154,7 @@ void terminal_run(session *link)
         }
         rs_reading reading = session_read(link, rs_now());
         draw(&self, &reading);
-        if (session_wait(link, board_deadline(&link->known, &reading), keyboard)) {
-            read_keys(&self);
-        }
+        wait_for_keys(&self, board_deadline(&link->known, &reading), keyboard);
     }
     give_back(&self);
 }

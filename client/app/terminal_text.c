@@ -1,9 +1,9 @@
 #include "client/app/terminal_text.h"
 
+#include "shared/cli/text.h"
 #include "shared/nanos.h"
 
 #include <string.h>
-#include <utf8proc.h>
 
 #define PUT(out, ...) text_append((out)->text, sizeof(out)->text, __VA_ARGS__)
 
@@ -31,6 +31,14 @@ static line headline(const view *shown)
     join(&out, "", shown->heading);
     join(&out, " · ", shown->round);
     join(&out, " · ", shown->state);
+    return out;
+}
+
+static line outlook(const view *shown)
+{
+    line out = {""};
+    join(&out, "", shown->ends);
+    join(&out, " · ", shown->next);
     return out;
 }
 
@@ -69,10 +77,14 @@ void terminal_text_lines(page *out, const view *shown, const view *before)
     if (shown->status != before->status ||
         strcmp(countdown.text, countdown_line(before).text) != 0) {
         PUT(out, "%s", countdown.text);
-        if (shown->digits[0]) {
+        if (shown->digits[0] && !shown->clean) {
             PUT(out, "  [%s]", status_line(shown).text);
         }
         PUT(out, "\n");
+    }
+    line coming = outlook(shown);
+    if (coming.text[0] && strcmp(coming.text, outlook(before).text) != 0) {
+        PUT(out, "%s\n", coming.text);
     }
     put_if_new(out, "Message", shown->message, before->message);
     if (before->message[0] && !shown->message[0] && shown->digits[0]) {
@@ -97,6 +109,7 @@ typedef struct {
     int columns;
     int rows_left;
     bool colour;
+    char ground[48]; /* the attributes of a phase that has a colour, or empty */
 } screen;
 
 /* How many bytes fit in `columns`, ending between whole characters with their accents. */
@@ -104,29 +117,35 @@ static int bytes_that_fit(const char *text, int columns, int *used)
 {
     int length = 0;
     for (*used = 0; text[length];) {
-        int32_t codepoint = 0;
-        utf8proc_ssize_t size = utf8proc_iterate((const uint8_t *)text + length, -1, &codepoint);
-        int width = size > 0 ? utf8proc_charwidth(codepoint) : 1;
-        if (*used + width > columns) {
+        size_t size = text_character_length(text + length);
+        int width = (int)text_columns_of(text + length, size);
+        if (*used + width > columns && length > 0) {
             break;
         }
         *used += width;
-        length += size > 0 ? (int)size : 1;
+        length += (int)size;
     }
     return length;
 }
 
-/* Centres what fits on one row, and returns the rest. */
-static const char *put_row(screen *self, const char *style, const char *text)
+/* Centres what fits on one row. */
+static void put_row(screen *self, const char *style, const char *text)
 {
     int used = 0;
     int length = bytes_that_fit(text, self->columns, &used);
+    /* There is no telling how faint a terminal makes it, so on a colour nothing is. */
+    style = self->ground[0] && strcmp(style, FAINT) == 0 ? "" : style;
     if (self->rows_left > 0) {
         self->rows_left--;
-        PUT(self->out, "\x1b[2K%*s\x1b[%sm%.*s\x1b[m\r\n", (self->columns - used) / 2, "", style,
+        PUT(self->out, "\x1b[0%sm\x1b[2K%*s\x1b[0%s%s%sm%.*s\x1b[m\r\n", self->ground,
+            (int)max_i64(self->columns - used, 0) / 2, "", self->ground, *style ? ";" : "", style,
             length, text);
     }
-    return text + length;
+}
+
+static int rows_for(const screen *self, const char *text)
+{
+    return (int)divide_up((int64_t)text_columns(text), self->columns);
 }
 
 static void put_wrapped(screen *self, const char *style, const char *text)
@@ -190,22 +209,28 @@ static void put_countdown(screen *self, const view *shown, int rows_needed_below
     } else {
         put_row(self, style, shown->digits);
     }
+}
+
+static void put_bar(screen *self, const view *shown)
+{
     int width = self->columns < 48 ? self->columns : 48;
     line bar = {""};
     for (int x = 0; x < width; x++) {
         PUT(&bar, "%s", x * VIEW_FULL < shown->progress * width ? "━" : "┄");
     }
-    put_row(self, style, bar.text);
+    put_row(self, tone_style(self, shown->tone), bar.text);
 }
 
 static void put_list(screen *self, const view *shown)
 {
     int widest = 0;
+    int details = 0;
     for (int i = 0; i < shown->row_count; i++) {
         int width = (int)text_columns(shown->rows[i].name);
         widest = width > widest ? width : widest;
+        details = (int)max_i64(details, (int64_t)strlen(shown->rows[i].detail));
     }
-    int room = self->columns > 24 ? self->columns - 22 : 2;
+    int room = (int)max_i64(self->columns - 7 - details, 2);
     widest = widest < room ? widest : room;
     put_wrapped(self, FAINT, shown->list_heading);
     for (int i = 0; i < shown->row_count; i++) {
@@ -213,61 +238,118 @@ static void put_list(screen *self, const view *shown)
         int used = 0;
         int length = bytes_that_fit(row->name, widest, &used);
         line text = {""};
-        PUT(&text, "%3s %.*s%*s %15s", row->place, length, row->name, widest - used, "",
-            row->detail);
+        PUT(&text, "%c%3s %.*s%*s  %*s", row->own ? '>' : ' ', row->place, length, row->name,
+            widest - used, "", details, row->detail);
         put_row(self, row->lit ? BOLD : "", text.text);
     }
 }
 
-static void put_dialog(screen *self, const controls *keys)
+static void put_keys(screen *self, bool is_operator)
 {
-    if (keys->dialog == DIALOG_KEYS) {
-        for (const key_help *help = controls_help(); help->keys; help++) {
-            if (!help->window_only && (keys->is_operator || !help->operator_only)) {
-                line text = {""};
-                PUT(&text, "%6s  %-22s", help->keys, help->effect);
-                put_row(self, "", text.text);
-            }
+    line row = {""};
+    int in_row = 0;
+    for (const key_help *help = controls_help(); help->keys; help++) {
+        if (help->window_only || (is_operator ? help->player_only : help->operator_only)) {
+            continue;
         }
-        return;
+        PUT(&row, "%6s  %-22s", help->keys, help->effect);
+        if (++in_row == 2 || self->columns < 60) {
+            put_row(self, "", row.text);
+            row.text[0] = '\0';
+            in_row = 0;
+        }
     }
-    put_wrapped(self, INVERSE, controls_question(keys));
-    if (keys->dialog == DIALOG_MESSAGE) {
-        line draft;
-        text_escape(draft.text, sizeof draft.text, keys->draft);
-        PUT(&draft, "_");
+    if (in_row > 0) {
+        PUT(&row, "%30s", "");
+        put_row(self, "", row.text);
+    }
+}
+
+static void put_question(screen *self, const controls *keys)
+{
+    put_wrapped(self, INVERSE, keys->question);
+    if (controls_editing(keys)) {
+        editor_line typed;
+        editor_show(&keys->draft, &typed);
+        line draft = {""};
+        PUT(&draft, "%.*s|%s", (int)typed.cursor, typed.text, typed.text + typed.cursor);
         put_wrapped(self, BOLD, draft.text);
     }
     put_wrapped(self, FAINT, controls_answers(keys));
 }
 
+/* Moves each channel to the nearest in a terminal's colour cube, and returns the colour's number.
+ */
+static unsigned round_to_cube(uint32_t *colour)
+{
+    unsigned number = 0;
+    for (int shift = 16; shift >= 0; shift -= 8) {
+        unsigned channel = *colour >> shift & 0xff;
+        unsigned level = channel < 48 ? 0 : channel < 115 ? 1 : (channel - 35) / 40;
+        *colour = (*colour & ~(0xffU << shift)) | (level ? 55 + 40 * level : 0) << shift;
+        number = 6 * number + level;
+    }
+    return 16 + number;
+}
+
+/* The ink is set with the ground, since the terminal's own may not be readable on it. */
+static void choose_ground(screen *self, uint32_t colour, colour_depth depth)
+{
+    if (depth == COLOURS_EXACT) {
+        SAY(self->ground, ";48;2;%u;%u;%u", colour >> 16 & 0xff, colour >> 8 & 0xff, colour & 0xff);
+    } else {
+        SAY(self->ground, ";48;5;%u", round_to_cube(&colour));
+    }
+    uint32_t ink = palette_for(TONE_RUNNING, colour).text;
+    SAY(self->ground, ";38;5;%u", round_to_cube(&ink));
+}
+
+static int rows_below_digits(const screen *self, const view *shown, const controls *keys)
+{
+    int rows = shown->clean ? 0 : 3 + rows_for(self, outlook(shown).text);
+    if (keys->dialog == DIALOG_KEYS) {
+        return rows + (self->columns < 60 ? 16 : 8);
+    }
+    rows += rows_for(self, shown->notice);
+    return rows + (keys->question[0] ? 3 + rows_for(self, keys->draft.text)
+                                     : 1 + shown->row_count + rows_for(self, shown->message));
+}
+
 void terminal_text_screen(page *out, const view *shown, const controls *keys, int columns, int rows,
-                          bool colour)
+                          colour_depth depth)
 {
     /* The last row and column stay empty, since writing there may scroll. */
     screen self = {
         .out = out,
         .columns = (int)clamp_i64(columns, 3, MAX_COLUMNS) - 1,
         .rows_left = (int)clamp_i64(rows, 2, MAX_ROWS) - 1,
-        .colour = colour,
+        .colour = depth != COLOURS_NONE,
     };
+    if (self.colour && shown->colour && shown->tone == TONE_RUNNING) {
+        choose_ground(&self, shown->colour, depth);
+    }
     out->text[0] = '\0';
     PUT(out, "\x1b[H");
-    if (shown->title[0]) {
-        put_row(&self, FAINT, shown->title);
+    /* On a small screen, long words give way to the digits. */
+    self.rows_left--;
+    put_wrapped(&self, FAINT, shown->title);
+    put_wrapped(&self, BOLD, headline(shown).text);
+    self.rows_left++;
+    put_countdown(&self, shown, rows_below_digits(&self, shown, keys));
+    if (!shown->clean) {
+        put_bar(&self, shown);
+        put_wrapped(&self, "", outlook(shown).text);
+        put_row(&self, FAINT, status_line(shown).text);
     }
-    put_row(&self, BOLD, headline(shown).text);
-    int message_rows = (int)text_columns(shown->message) / self.columns + 1;
-    put_countdown(&self, shown,
-                  keys->dialog == DIALOG_KEYS ? 12 : shown->row_count + message_rows + 3);
-    put_row(&self, FAINT, status_line(shown).text);
-    put_row(&self, shown->hint_lit ? INVERSE : "", shown->hint);
+    put_wrapped(&self, shown->hint_lit ? INVERSE : "", shown->hint[0] ? shown->hint : " ");
     put_wrapped(&self, INVERSE, shown->notice);
-    if (keys->dialog != DIALOG_NONE) {
-        put_dialog(&self, keys);
+    if (keys->dialog == DIALOG_KEYS) {
+        put_keys(&self, keys->is_operator);
+    } else if (keys->question[0]) {
+        put_question(&self, keys);
     } else {
         put_wrapped(&self, BOLD, shown->message);
         put_list(&self, shown);
     }
-    PUT(out, "\x1b[J");
+    PUT(out, "\x1b[0%sm\x1b[J\x1b[m", self.ground);
 }

@@ -11,11 +11,17 @@ typedef struct {
     char text[PAGE_SIZE_BYTES];
 } page;
 
+typedef enum {
+    COLOURS_NONE,
+    COLOURS_256,
+    COLOURS_EXACT
+} colour_depth;
+
 /* Plain lines for what differs from `before`; empty if nothing does. */
 void terminal_text_lines(page *out, const view *shown, const view *before);
 
 /* Everything that redraws a screen of this size, with escape sequences. */
 void terminal_text_screen(page *out, const view *shown, const controls *keys, int columns, int rows,
-                          bool colour);
+                          colour_depth depth);
 
 #endif

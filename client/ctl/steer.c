@@ -1,9 +1,9 @@
 #include "client/ctl/steer.h"
 
-#include "shared/cli/command_name.h"
 #include "shared/cli/json_event.h"
 #include "shared/cli/text.h"
 #include "shared/cli/typed_command.h"
+#include "shared/text/names.h"
 
 #include <stdio.h>
 

@@ -1,12 +1,11 @@
 #include "client/view/board.h"
 
-#include "shared/cli/command_name.h"
-#include "shared/cli/text.h"
 #include "shared/nanos.h"
+#include "shared/utf8.h"
 
 #include <string.h>
 
-#define NOTICE_NS (4 * RS_SECOND)
+#define STEADY_NS RS_SECOND /* more than two clocks differ from one reading to the next */
 
 static void copy_players(player_list *list, const rs_event *event)
 {
@@ -14,11 +13,30 @@ static void copy_players(player_list *list, const rs_event *event)
     memcpy(list->players, event->players, sizeof list->players);
 }
 
+static void hear_ranking(race_ranking *ranking, const rs_event *event)
+{
+    *ranking = (race_ranking){
+        .run = event->run, .round = event->round, .opening = event->opening, .own = event->own};
+    copy_players(&ranking->list, event);
+    memcpy(ranking->late, event->late, sizeof ranking->late);
+}
+
+static void hear_message(board *self, const rs_event *event)
+{
+    if (self->message[0] && strcmp(self->message, event->text) != 0) {
+        memcpy(self->last_message, self->message, sizeof self->message);
+    }
+    memcpy(self->message, event->text, sizeof self->message);
+}
+
 void board_hear(board *self, const rs_event *event)
 {
     switch (event->type) {
+    case RS_EVENT_SYNCED:
+        self->has_synced = true;
+        break;
     case RS_EVENT_MESSAGE:
-        memcpy(self->message, event->text, sizeof self->message);
+        hear_message(self, event);
         break;
     case RS_EVENT_ROSTER:
         self->screens = event->screens;
@@ -27,55 +45,77 @@ void board_hear(board *self, const rs_event *event)
         copy_players(&self->roster, event);
         break;
     case RS_EVENT_RESULT:
-        self->ranked_run = event->run;
-        self->ranked_round = event->round;
-        copy_players(&self->ranking, event);
+        hear_ranking(&self->ranking, event);
         break;
     case RS_EVENT_COMMAND:
-        if (event->result != RS_OK) {
-            board_notify(self, event->local_ns, "Refused (%s): %s", command_name(event->command),
-                         board_reason(event));
-        }
+        notice_outcome(&self->notice, event, self->touch);
+        break;
+    case RS_EVENT_REFUSED:
+        self->closed = self->has_synced && event->result == RS_ERR_ROOM;
+        utf8_copy(self->refusal, sizeof self->refusal, event_reason(event));
         break;
     default:
         break;
     }
 }
 
-void board_follow(board *self, const rs_reading *reading)
+static bool is_of_this_opening(const race_ranking *ranking, const rs_reading *reading)
 {
-    if (reading->local_ns >= self->notice_until_ns) {
-        self->notice[0] = '\0';
+    return ranking->run == reading->run && ranking->opening == reading->opening;
+}
+
+/* The end is worked out afresh from two clocks each time, and wobbles. Held still, it cannot
+ * flicker between two minutes. */
+static void follow_end(board *self, const rs_reading *reading, int64_t wall_ns)
+{
+    bool counting = reading->state == RS_STATE_RUNNING || reading->timeout_ns > 0;
+    int64_t ends_ns =
+        counting && wall_ns > 0 ? wall_ns + reading->timeout_ns + reading->remaining_ns : 0;
+    if (ends_ns > self->ends_wall_ns + STEADY_NS || ends_ns < self->ends_wall_ns - STEADY_NS) {
+        self->ends_wall_ns = ends_ns;
     }
-    if (reading->status != RS_STATUS_SYNCED && reading->status != RS_STATUS_HOLDOVER) {
+}
+
+void board_follow(board *self, const rs_reading *reading, int64_t wall_ns)
+{
+    notice_follow(&self->notice, reading);
+    if (!reading_has_time(reading)) {
         return;
     }
-    bool was_reset = self->run != 0 && reading->run != self->run;
-    bool next_race = (reading->buzzer || reading->pressed) && reading->round > self->ranked_round;
-    /* After an outage, a new run's ranking can be heard before the reading shows that run. */
-    if (self->ranked_run == reading->run ? next_race : was_reset) {
-        self->ranking.count = 0;
+    follow_end(self, reading, wall_ns);
+    race_ranking *ranking = &self->ranking;
+    if (is_of_this_opening(ranking, reading)) {
+        bool racing = reading->buzzer || reading->pressed;
+        ranking->superseded = reading->round > ranking->round && (ranking->superseded || racing);
     }
-    self->run = reading->run;
+}
+
+/* One that does not belong is kept all the same, since an undo can bring its race back. */
+const race_ranking *board_ranking(const board *self, const rs_reading *reading)
+{
+    const race_ranking *ranking = &self->ranking;
+    bool belongs = is_of_this_opening(ranking, reading) && reading->round >= ranking->round &&
+                   !ranking->superseded;
+    return belongs && ranking->list.count > 0 ? ranking : NULL;
 }
 
 void board_notify(board *self, int64_t now_ns, const char *format, ...)
 {
     va_list values;
     va_start(values, format);
-    self->notice[0] = '\0';
-    text_append_list(self->notice, sizeof self->notice, format, values);
+    notice_post(&self->notice, now_ns, format, values);
     va_end(values);
-    self->notice_until_ns = now_ns + NOTICE_NS;
+}
+
+static int64_t next_second(const rs_reading *reading, int64_t left_ns)
+{
+    return left_ns > 0 ? reading->local_ns + (left_ns - 1) % RS_SECOND + 1 : RS_NEVER;
 }
 
 int64_t board_deadline(const board *self, const rs_reading *reading)
 {
     int64_t changes_ns = reading->changes_ns > 0 ? reading->changes_ns : RS_NEVER;
-    return self->notice[0] ? min_i64(self->notice_until_ns, changes_ns) : changes_ns;
-}
-
-const char *board_reason(const rs_event *event)
-{
-    return event->text[0] ? event->text : rs_strerror(event->result);
+    changes_ns = min_i64(changes_ns, next_second(reading, reading->timeout_ns));
+    changes_ns = min_i64(changes_ns, next_second(reading, reading->lockout_ns));
+    return self->notice.text[0] ? min_i64(self->notice.until_ns, changes_ns) : changes_ns;
 }

@@ -1,86 +1,180 @@
 #include "client/view/controls.h"
 
-#include "client/view/board.h"
-#include "shared/cli/command_name.h"
-#include "shared/cli/duration.h"
-#include "shared/cli/text.h"
-
-#include <ctype.h>
-#include <string.h>
+#include "client/view/phrase.h"
+#include "shared/text/names.h"
 
 #define BIG_STEP_NS   RS_MINUTE
 #define SMALL_STEP_NS (10 * RS_SECOND)
+#define TIMEOUT_NS    RS_MINUTE /* of a time-out for which no length is typed */
+#define REST_NS       RS_SECOND /* keys that come closer together than this are one run */
 
 static const rs_command NOTHING = {0};
+
+static const struct {
+    key_code key;
+    rs_command_type command;
+    const char *question;
+    const char *answers;
+} DIALOGS[DIALOG_KINDS] = {
+    [DIALOG_RESET] = {'x', RS_COMMAND_RESET, "Reset the match to its start, on every screen?",
+                      "Y resets · any other key cancels"},
+    [DIALOG_FINISH] = {'e', RS_COMMAND_FINISH, "End the match now, on every screen?",
+                       "Y ends it · any other key cancels"},
+    [DIALOG_UNDO] = {'z', RS_COMMAND_UNDO, "Undo the last command",
+                     "Y undoes it · any other key cancels"},
+    [DIALOG_REOPEN] = {'g', RS_COMMAND_REOPEN, "Clear the ranking, and let the others buzz again?",
+                       "Y reopens the buzzer · any other key cancels"},
+    [DIALOG_ROUND] = {'a', RS_COMMAND_ROUNDS, "Play one more round",
+                      "Y adds it · any other key cancels"},
+    [DIALOG_MESSAGE] = {'t', RS_COMMAND_MESSAGE, "Message for every screen",
+                        "Enter sends · an empty one clears · Esc cancels"},
+    [DIALOG_SET] = {'c', RS_COMMAND_SET, "Set the time left, such as 12:30 or 5m",
+                    "Enter sets it · Esc cancels"},
+    [DIALOG_TIMEOUT] = {'w', RS_COMMAND_TIMEOUT, "Length of the time-out, such as 30s",
+                        "Enter begins it · an empty one is 1 min · Esc cancels"},
+};
 
 const key_help *controls_help(void)
 {
     static const key_help HELP[] = {
-        {.keys = "Space", .effect = "Buzz"},
-        {.keys = "R  U", .effect = "Ready, not ready"},
+        {.keys = "Space", .effect = "Buzz", .player_only = true},
+        {.keys = "R  U", .effect = "Ready, not ready", .player_only = true},
         {.keys = "F", .effect = "Full screen", .window_only = true},
         {.keys = "D", .effect = "Clock diagnostics", .window_only = true},
         {.keys = "M", .effect = "Mute", .window_only = true},
+        {.keys = "L", .effect = "Link for phones", .window_only = true},
         {.keys = "?", .effect = "This list"},
-        {.keys = "Esc", .effect = "Back"},
+        {.keys = "Esc", .effect = "Close"},
         {.keys = "Q", .effect = "Quit"},
         {.keys = "S", .effect = "Start", .operator_only = true},
         {.keys = "P", .effect = "Pause or resume", .operator_only = true},
+        {.keys = "W", .effect = "Time-out", .operator_only = true},
         {.keys = "+  -", .effect = "Add or take off 1 min", .operator_only = true},
         {.keys = ">  <", .effect = "Add or take off 10 s", .operator_only = true},
-        {.keys = "N", .effect = "Next phase", .operator_only = true},
+        {.keys = "C", .effect = "Set the time left", .operator_only = true},
+        {.keys = "N  B", .effect = "Next phase, or back", .operator_only = true},
+        {.keys = "Z", .effect = "Undo", .operator_only = true},
+        {.keys = "G", .effect = "Reopen the buzzer", .operator_only = true},
+        {.keys = "A", .effect = "One more round", .operator_only = true},
         {.keys = "T", .effect = "Type a message", .operator_only = true},
+        {.keys = "E", .effect = "End the match", .operator_only = true},
         {.keys = "X", .effect = "Reset the match", .operator_only = true},
         {0},
     };
     return HELP;
 }
 
-const char *controls_question(const controls *self)
-{
-    return self->dialog == DIALOG_RESET     ? "Reset the match to its start, on every screen?"
-           : self->dialog == DIALOG_MESSAGE ? "Message for every screen"
-                                            : NULL;
-}
-
 const char *controls_answers(const controls *self)
 {
-    return self->dialog == DIALOG_RESET     ? "Y resets · any other key cancels"
-           : self->dialog == DIALOG_MESSAGE ? "Enter sends · an empty one clears · Esc cancels"
-                                            : NULL;
+    return DIALOGS[self->dialog].answers;
 }
 
-bool controls_type(controls *self, const char *text)
+bool controls_editing(const controls *self)
 {
-    if (strlen(self->draft) + strlen(text) >= sizeof self->draft || !text_is_utf8(text)) {
-        return false;
+    return self->dialog >= DIALOG_MESSAGE;
+}
+
+void controls_type(controls *self, board *known, const char *text, int64_t now_ns)
+{
+    if (controls_editing(self) && !editor_insert(&self->draft, text)) {
+        board_notify(known, now_ns, "A message is UTF-8 text of at most %u bytes",
+                     RS_TEXT_SIZE - 1U);
     }
-    text_append(self->draft, sizeof self->draft, "%s", text);
-    return true;
 }
 
-static void erase_last_character(char *text)
+/* ---- Dialogs -------------------------------------------------------------------------------- */
+
+static void show_dialog(controls *self, dialog_kind dialog)
 {
-    size_t length = strlen(text);
-    while (length > 0 && ((unsigned char)text[--length] & 0xc0) == 0x80) {
+    self->dialog = dialog;
+    self->question[0] = '\0';
+}
+
+static void ask(controls *self, board *known, dialog_kind dialog)
+{
+    const rs_reading *seen = &self->seen;
+    if (dialog == DIALOG_ROUND && seen->rounds == 0) {
+        board_notify(known, self->pressed_ns, "This match has no last round to add one to");
+        return;
     }
-    text[length] = '\0';
-}
-
-static rs_command press_in_message(controls *self, char key)
-{
-    if (key == KEY_BACKSPACE) {
-        erase_last_character(self->draft);
-    } else if (key == KEY_ESCAPE || key == KEY_ENTER) {
-        self->dialog = DIALOG_NONE;
+    show_dialog(self, dialog);
+    self->draft = (editor){0};
+    SAY(self->question, "%s", DIALOGS[dialog].question);
+    if (dialog == DIALOG_ROUND) {
+        SAY(self->question, ", to make %u?", seen->rounds + 1);
+    } else if (dialog == DIALOG_UNDO && seen->undo != RS_COMMAND_NONE && !seen->pending) {
+        SAY(self->question, " (%s)?", command_name(seen->undo));
+    } else if (dialog == DIALOG_UNDO) {
+        SAY(self->question, "?");
     }
-    return key == KEY_ENTER ? (rs_command){.type = RS_COMMAND_MESSAGE, .text = self->draft}
-                            : NOTHING;
 }
 
-static rs_command press_as_operator(controls *self, int key, const rs_reading *reading)
+static rs_command answer(controls *self, key_code key)
 {
-    bool paused = reading->state == RS_STATE_PAUSED;
+    dialog_kind asked = self->dialog;
+    show_dialog(self, DIALOG_NONE);
+    if (key != 'y') {
+        self->typing = key != 'n' && key != KEY_ESCAPE;
+        return NOTHING;
+    }
+    return (rs_command){.type = DIALOGS[asked].command,
+                        .value = asked == DIALOG_ROUND ? self->seen.rounds + 1 : 0};
+}
+
+static rs_command submit(controls *self, board *known)
+{
+    rs_command command = {.type = DIALOGS[self->dialog].command};
+    const char *text = self->draft.text;
+    const char *cause = NULL;
+    if (self->dialog == DIALOG_MESSAGE) {
+        command.text = text;
+    } else if (self->dialog == DIALOG_TIMEOUT && !*text) {
+        command.value = TIMEOUT_NS;
+    } else {
+        cause = self->parse_duration(text, &command.value);
+    }
+    if (cause) {
+        board_notify(known, self->pressed_ns, "Not a duration: %s", cause);
+        return NOTHING;
+    }
+    show_dialog(self, DIALOG_NONE);
+    return command;
+}
+
+static rs_command edit(controls *self, board *known, key_code key)
+{
+    if (key == KEY_ENTER) {
+        return submit(self, known);
+    }
+    if (key == KEY_ESCAPE) {
+        show_dialog(self, DIALOG_NONE);
+    } else if (key == KEY_UP && self->dialog == DIALOG_MESSAGE && !self->draft.text[0]) {
+        editor_insert(&self->draft, known->last_message);
+    } else {
+        editor_press(&self->draft, key, self->character_length);
+    }
+    return NOTHING;
+}
+
+/* ---- Single keys ---------------------------------------------------------------------------- */
+
+static rs_command player_command(key_code key, int64_t pressed_ns)
+{
+    switch (key) {
+    case ' ':
+        return (rs_command){.type = RS_COMMAND_BUZZ, .value = pressed_ns};
+    case 'r':
+        return (rs_command){.type = RS_COMMAND_READY};
+    case 'u':
+        return (rs_command){.type = RS_COMMAND_UNREADY};
+    default:
+        return NOTHING;
+    }
+}
+
+static rs_command operator_command(key_code key, const rs_reading *seen)
+{
+    bool paused = seen->state == RS_STATE_PAUSED;
     switch (key) {
     case 's':
         return (rs_command){.type = RS_COMMAND_START};
@@ -98,25 +192,35 @@ static rs_command press_as_operator(controls *self, int key, const rs_reading *r
     case ',':
         return (rs_command){.type = RS_COMMAND_ADD, .value = -SMALL_STEP_NS};
     case 'n':
-        /* Only the phase on the screen: should it run out first, the following one is spared. */
-        return (rs_command){.type = RS_COMMAND_NEXT, .value = reading->step + 1};
-    case 't':
-        self->dialog = DIALOG_MESSAGE;
-        self->draft[0] = '\0';
-        return NOTHING;
-    case 'x':
-        self->dialog = DIALOG_RESET;
-        return NOTHING;
+        /* The value names the phase on screen to a server that knows nothing of `seen`. */
+        return (rs_command){.type = RS_COMMAND_NEXT, .value = seen->step + 1};
+    case 'b':
+        return (rs_command){.type = RS_COMMAND_BACK};
     default:
         return NOTHING;
     }
+}
+
+static rs_command press_as_operator(controls *self, board *known, key_code key)
+{
+    for (dialog_kind dialog = DIALOG_RESET; dialog < DIALOG_KINDS; dialog++) {
+        if (DIALOGS[dialog].key == key) {
+            ask(self, known, dialog);
+            return NOTHING;
+        }
+    }
+    rs_command command = operator_command(key, &self->seen);
+    /* Y is an answer, even when it comes too late to be one. */
+    bool is_letter = (key >= 'a' && key <= 'z' && key != 'y') || (key > 0x7f && key < KEY_LEFT);
+    self->typing = command.type == RS_COMMAND_NONE && is_letter;
+    return command;
 }
 
 /* Undoes one thing. It never quits, so that one press too many leaves the projector on. */
 static void go_back(controls *self)
 {
     if (self->dialog != DIALOG_NONE) {
-        self->dialog = DIALOG_NONE;
+        show_dialog(self, DIALOG_NONE);
     } else if (self->diagnostics) {
         self->diagnostics = false;
     } else {
@@ -124,71 +228,81 @@ static void go_back(controls *self)
     }
 }
 
-rs_command controls_press(controls *self, char key, const rs_reading *reading, int64_t pressed_ns)
+/* The keys that change only this screen. False for any other. */
+static bool adjust_screen(controls *self, key_code key)
 {
-    int letter = tolower((unsigned char)key);
-    if (self->dialog == DIALOG_MESSAGE) {
-        return press_in_message(self, key);
-    }
-    if (self->dialog == DIALOG_RESET) {
-        self->dialog = DIALOG_NONE;
-        return letter == 'y' ? (rs_command){.type = RS_COMMAND_RESET} : NOTHING;
-    }
-    switch (letter) {
-    case ' ':
-        return (rs_command){.type = RS_COMMAND_BUZZ, .value = pressed_ns};
-    case 'r':
-        return (rs_command){.type = RS_COMMAND_READY};
-    case 'u':
-        return (rs_command){.type = RS_COMMAND_UNREADY};
-    case 'f':
+    if (key == 'f') {
         self->fullscreen = !self->fullscreen;
-        return NOTHING;
-    case 'd':
+    } else if (key == 'd') {
         self->diagnostics = !self->diagnostics;
-        return NOTHING;
-    case 'm':
+    } else if (key == 'm') {
         self->muted = !self->muted;
-        return NOTHING;
-    case '?':
-    case 'h':
-        self->dialog = self->dialog == DIALOG_KEYS ? DIALOG_NONE : DIALOG_KEYS;
-        return NOTHING;
-    case KEY_ESCAPE:
+    } else if (key == '?' || key == '/' || key == 'h' || key == 'l') {
+        dialog_kind card = key == 'l' ? DIALOG_LINK : DIALOG_KEYS;
+        show_dialog(self, self->dialog == card ? DIALOG_NONE : card);
+    } else if (key == KEY_ESCAPE) {
         go_back(self);
-        return NOTHING;
-    case 'q':
-        self->quit = true;
-        return NOTHING;
-    default:
-        return self->is_operator ? press_as_operator(self, letter, reading) : NOTHING;
+    } else if (key == 'q') {
+        /* An operator's Q waits to see whether it begins a word. */
+        self->quit_ns = self->pressed_ns + (self->is_operator ? REST_NS : 0);
+    } else {
+        return false;
     }
+    return true;
 }
 
-static bool parse_argument(rs_command *command, const char *argument, problem *why)
+static rs_command obey(controls *self, board *known, key_code key, const rs_reading *reading)
 {
-    if (command->type == RS_COMMAND_MESSAGE) {
-        command->text = argument;
-        return true;
+    if (controls_editing(self)) {
+        return edit(self, known, key);
     }
-    if (command->type != RS_COMMAND_ADD) {
-        return !*argument || problem_set(why, "%s takes no argument", command_name(command->type));
+    if (self->question[0]) {
+        return answer(self, key);
     }
-    const char *cause = duration_parse_signed(argument, &command->value);
-    return !cause || problem_set(why, "bad duration '%s': %s", argument, cause);
+    self->seen = *reading;
+    if (adjust_screen(self, key)) {
+        return NOTHING;
+    }
+    return self->is_operator ? press_as_operator(self, known, key)
+                             : player_command(key, self->pressed_ns);
 }
 
-bool controls_parse_line(char *line, int64_t read_ns, rs_command *command, problem *why)
+/* ---- Telling commands from typing ----------------------------------------------------------- */
+
+/* True if the key is to be ignored. */
+static bool continues_typing(controls *self, key_code key, int64_t pressed_ns)
 {
-    for (size_t end = strlen(line); end > 0 && isspace((unsigned char)line[end - 1]); end--) {
-        line[end - 1] = '\0';
+    if (pressed_ns - self->pressed_ns >= REST_NS) {
+        self->typing = false;
+        self->in_a_row = 0;
     }
-    char *argument = line + strspn(line, " \t");
-    const char *word = strsep(&argument, " \t");
-    rs_command_type type = command_named(word);
-    *command = (rs_command){.type = type, .value = type == RS_COMMAND_BUZZ ? read_ns : 0};
-    if (!type) {
-        return !*word || problem_set(why, "unknown command '%s'", word);
+    self->pressed_ns = pressed_ns;
+    if (self->quit_ns > pressed_ns && key != 'q' && key != KEY_ENTER) {
+        self->quit_ns = 0;
+        self->typing = true;
     }
-    return parse_argument(command, argument ? argument + strspn(argument, " \t") : "", why);
+    bool ignored = self->typing;
+    self->typing &= key != KEY_ESCAPE;
+    return ignored;
+}
+
+rs_command controls_press(controls *self, board *known, key_code key, const rs_reading *reading,
+                          int64_t pressed_ns)
+{
+    key = key_meaning(key, 0);
+    bool ignored = continues_typing(self, key, pressed_ns);
+    rs_command command = ignored ? NOTHING : obey(self, known, key, reading);
+    if (ignored) {
+        board_notify(known, pressed_ns, "%s",
+                     self->typing ? "Keys are ignored until the typing stops" : "");
+    } else if (key == 'q' && self->quit_ns > pressed_ns) {
+        board_notify(known, pressed_ns, "Quitting · Esc stays");
+    }
+    bool counts = self->is_operator && command.type && command.type != RS_COMMAND_UNDO;
+    if (counts && ++self->in_a_row > RS_MAX_UNDO) {
+        board_notify(known, pressed_ns, "No more at once than can be undone: wait a second");
+        return NOTHING;
+    }
+    command.seen = &self->seen;
+    return command;
 }

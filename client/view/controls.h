@@ -1,42 +1,65 @@
-/* Turns keys and typed lines into commands, the same for every output. Pure. */
+/* Turns keys into commands, the same for every output. Pure.
+ *
+ * An operator's screen must survive a sentence typed into it by mistake. So a key either does what
+ * can be undone, or asks first; and once a letter that is no command shows that someone is typing,
+ * keys are ignored until the typing stops. */
 #ifndef CLIENT_VIEW_CONTROLS_H
 #define CLIENT_VIEW_CONTROLS_H
 
-#include "roundsync.h"
-#include "shared/cli/report.h"
-
-/* Other keys are their ASCII characters. */
-#define KEY_ENTER     '\r'
-#define KEY_ESCAPE    '\x1b'
-#define KEY_BACKSPACE '\b'
+#include "client/view/board.h"
+#include "client/view/editor.h"
 
 typedef enum {
     DIALOG_NONE,
     DIALOG_KEYS,
+    DIALOG_LINK, /* the web link, as a QR code */
+
+    /* Y confirms these */
     DIALOG_RESET,
-    DIALOG_MESSAGE
+    DIALOG_FINISH,
+    DIALOG_UNDO,
+    DIALOG_REOPEN,
+    DIALOG_ROUND,
+
+    /* These take a line of text */
+    DIALOG_MESSAGE,
+    DIALOG_SET,
+    DIALOG_TIMEOUT,
+    DIALOG_KINDS
 } dialog_kind;
 
-/* Start from zeros, with the first four fields as the flags set them. */
+/* Start from zeros, with the first group filled in. Only an operator needs the two functions. */
 typedef struct {
     bool is_operator;
     bool fullscreen;
     bool diagnostics;
     bool muted;
-    bool quit;
+    character_length_fn *character_length;
+    const char *(*parse_duration)(const char *text, int64_t *span_ns); /* null, or what is wrong */
+
+    int64_t quit_ns; /* the local time at which to quit; 0 if there is none */
     dialog_kind dialog;
-    char draft[RS_TEXT_SIZE]; /* the message being typed */
+    char question[96]; /* what the dialog asks; empty for a card that only shows something */
+    editor draft;
+
+    rs_reading seen; /* as it was when the command's first key was pressed */
+    int64_t pressed_ns;
+    bool typing;
+    int in_a_row; /* commands since the keys last rested */
 } controls;
 
-/* Returns the command to send, which has type 0 if there is none. Its text points into `self`. */
-rs_command controls_press(controls *self, char key, const rs_reading *reading, int64_t pressed_ns);
+/* Returns the command to send, which has type 0 if there is none, and points into `self`. Whatever
+ * else there is to say goes on the board. While a line is being edited, characters go to
+ * controls_type, and only the other keys come here. */
+rs_command controls_press(controls *self, board *known, key_code key, const rs_reading *reading,
+                          int64_t pressed_ns);
 
-/* Adds to the draft. False, with nothing added, for the reason in DRAFT_REFUSAL. */
-#define DRAFT_REFUSAL "A message is UTF-8 text of at most 511 bytes"
-bool controls_type(controls *self, const char *text);
+bool controls_editing(const controls *self);
 
-/* What the open dialog asks, and how to answer; both null unless it is a question. */
-const char *controls_question(const controls *self);
+/* Typed, pasted or committed text. It is ignored unless a line is being edited. */
+void controls_type(controls *self, board *known, const char *text, int64_t now_ns);
+
+/* How to answer the open dialog; null unless it has a question. */
 const char *controls_answers(const controls *self);
 
 typedef struct {
@@ -44,13 +67,10 @@ typedef struct {
     const char *effect;
     bool window_only;
     bool operator_only;
+    bool player_only;
 } key_help;
 
 /* Ends with a null `keys`. */
 const key_help *controls_help(void);
-
-/* Reads a line such as "buzz" or "add -30s". A blank one gives type 0. The command's text points
- * into `line`. */
-bool controls_parse_line(char *line, int64_t read_ns, rs_command *command, problem *why);
 
 #endif

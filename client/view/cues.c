@@ -2,7 +2,7 @@
 
 #define COUNT_FROM_S 3
 #define SLEEP_NS     (2 * RS_SECOND)  /* a gap between readings that means that nobody listened */
-#define OLD_START_NS (2 * RS_SECOND)  /* a start heard of later than this would mislead */
+#define OLD_START_NS (2 * RS_SECOND)  /* a start or press heard of later than this would mislead */
 #define OLD_END_NS   (10 * RS_SECOND) /* an end is worth telling for longer */
 
 static int64_t elapsed_ns(const rs_reading *reading)
@@ -25,6 +25,7 @@ static void mark(cues *self, const rs_reading *reading)
     self->run = reading->run;
     self->step = reading->step;
     self->remaining_ns = reading->remaining_ns;
+    self->began_ns = reading->began_ns;
 }
 
 static bool is_behind_mark(const cues *self, const rs_reading *reading)
@@ -76,34 +77,54 @@ static cue_set cues_past_mark(const cues *self, const rs_reading *reading)
     return set;
 }
 
-cue_set cues_advance(cues *self, const rs_reading *reading)
+static cue_set cues_of_countdown(cues *self, const rs_reading *reading)
 {
     cue_set set = {0};
-    if (reading->status != RS_STATUS_SYNCED && reading->status != RS_STATUS_HOLDOVER) {
-        return set;
-    }
-    bool listening = self->marked && reading->local_ns - self->local_ns <= SLEEP_NS;
-    bool time_added = reading->rewinds != self->rewinds;
-    self->local_ns = reading->local_ns;
+    bool rewound = reading->rewinds != self->rewinds;
     self->rewinds = reading->rewinds;
-
+    if (self->step >= 0 && reading->step >= 0 && reading->began_ns == self->began_ns) {
+        self->step = reading->step; /* an edit can renumber the phase that runs */
+    }
     if (!self->marked || reading->run != self->run) {
         set.due[CUE_START] = starts_now(reading);
     } else if (!is_behind_mark(self, reading)) {
         set = cues_past_mark(self, reading);
-    } else if (!time_added) {
+    } else if (rewound) {
+        /* A phase that is begun again starts again; one that an undo brings back does not. */
+        set.due[CUE_START] = reading->began_ns > self->began_ns && starts_now(reading);
+    } else {
         return set;
     }
     mark(self, reading);
+    return set;
+}
+
+static bool buzzes_now(cues *self, const rs_reading *reading)
+{
+    if (reading->buzzed_ns == 0 || reading->buzzed_ns == self->buzzed_ns) {
+        return false;
+    }
+    self->buzzed_ns = reading->buzzed_ns;
+    return reading->server_ns - reading->buzzed_ns <= OLD_START_NS;
+}
+
+cue_set cues_advance(cues *self, const rs_reading *reading)
+{
+    if (reading->status != RS_STATUS_SYNCED && reading->status != RS_STATUS_HOLDOVER) {
+        return (cue_set){0};
+    }
+    bool listening = self->marked && reading->local_ns - self->local_ns <= SLEEP_NS;
+    self->local_ns = reading->local_ns;
+    cue_set set = cues_of_countdown(self, reading);
+    set.due[CUE_BUZZ] = buzzes_now(self, reading);
     return listening ? set : (cue_set){0};
 }
 
 const char *cue_name(cue which)
 {
-    static const char *const NAMES[CUE_KINDS] = {[CUE_END] = "end",
-                                                 [CUE_START] = "start",
-                                                 [CUE_WARN] = "warn",
-                                                 [CUE_COUNT] = "count",
-                                                 [CUE_BUZZ] = "buzz"};
+    static const char *const NAMES[CUE_KINDS] = {
+        [CUE_END] = "end",     [CUE_START] = "start", [CUE_WARN] = "warn",
+        [CUE_COUNT] = "count", [CUE_BUZZ] = "buzz",
+    };
     return NAMES[which];
 }

@@ -2,7 +2,7 @@
  *
  * It keeps a high-water mark of how far the match has been seen to get, and only ground past the
  * mark makes a sound. So a correction that moves the countdown back repeats nothing. The mark is
- * pulled back when time is added and when the match is reset. */
+ * pulled back when the operator moves the match back, or resets it. */
 #ifndef CLIENT_VIEW_CUES_H
 #define CLIENT_VIEW_CUES_H
 
@@ -14,7 +14,7 @@ typedef enum {
     CUE_START,
     CUE_WARN,
     CUE_COUNT, /* at 3, 2 and 1 */
-    CUE_BUZZ,  /* the first press of a race */
+    CUE_BUZZ,  /* a race's first press */
     CUE_KINDS
 } cue;
 
@@ -31,6 +31,8 @@ typedef struct {
     uint32_t rewinds;
     int64_t step;
     int64_t remaining_ns;
+    int64_t began_ns;
+    int64_t buzzed_ns;
     int64_t local_ns;
 } cues;
 

@@ -4,48 +4,38 @@
 #ifndef CLIENT_VIEW_VIEW_H
 #define CLIENT_VIEW_VIEW_H
 
-#include "client/view/board.h"
-#include "shared/cli/text.h"
+#include "client/view/palette.h"
+#include "client/view/phrase.h"
+#include "client/view/players.h"
 
-#define VIEW_NAME_SIZE  TEXT_ESCAPED_SIZE(RS_NAME_SIZE)
-#define VIEW_LABEL_SIZE TEXT_ESCAPED_SIZE(RS_LABEL_SIZE)
+#define VIEW_LABEL_SIZE (TEXT_ESCAPED_SIZE(RS_TITLE_SIZE) + 64)
 #define VIEW_TEXT_SIZE  TEXT_ESCAPED_SIZE(RS_TEXT_SIZE)
-#define VIEW_FULL       10000 /* `progress` at the top of a phase */
-
-typedef enum {
-    TONE_IDLE, /* no clock is running: syncing, waiting or finished */
-    TONE_RUNNING,
-    TONE_WARNING, /* past the phase's first warning */
-    TONE_URGENT,  /* the last seconds */
-    TONE_PAUSED,
-    TONE_OVER, /* held at zero, or in overtime */
-    TONE_KINDS
-} view_tone;
-
-typedef struct {
-    char place[8]; /* ranking: "1", or "=1" for a tie */
-    char name[VIEW_NAME_SIZE];
-    char detail[32]; /* "+12.3 ms", "ready" */
-    bool lit;        /* has won, or is ready */
-    bool own;
-} view_row;
+#define VIEW_FULL       10000 /* `progress` when the bar is full */
 
 typedef struct {
     view_tone tone;
+    uint32_t colour;      /* the phase's RS_COLOUR, or 0 */
+    view_palette colours; /* for the two together */
     rs_status status;
-    int progress; /* from VIEW_FULL down to 0; while syncing, upwards */
+    bool clean;   /* draw no bar and no status line; the texts that are left out are empty */
+    int progress; /* from VIEW_FULL down to 0; upwards while syncing and in a phase that counts up
+                   */
 
     char title[VIEW_LABEL_SIZE];
     char heading[VIEW_LABEL_SIZE]; /* the phase's label, or what is being waited for */
     char round[48];                /* "Round 2 of 5", unless the heading says it */
-    char digits[24];               /* empty until synced */
+    char digits[24];               /* empty until synced; in a time-out, what is left of that */
     int widest;                    /* the most characters that `digits` has in this phase */
     char state[64];                /* "Paused", "Overtime" */
-    char hint[VIEW_NAME_SIZE];     /* what a player can do, or how far the sync is */
-    bool hint_lit;                 /* a key is wanted now */
+    char next[VIEW_LABEL_SIZE];    /* "Next: Break · 10:00" */
+    char ends[32];                 /* "Ends at 19:30" */
+
+    char hint[VIEW_NAME_SIZE]; /* what a player can do, or how far the sync is */
+    bool hint_lit;             /* a key is wanted now */
+    view_action action;
 
     char message[VIEW_TEXT_SIZE];
-    char notice[VIEW_TEXT_SIZE];
+    char notice[VIEW_TEXT_SIZE]; /* shown beside `state`, and not in its place */
 
     char list_heading[64];
     int row_count;
@@ -61,12 +51,5 @@ void view_make(view *self, const rs_reading *reading, const board *known);
 /* Is it worth a frame? The bound differs in every reading, so the figures alone are news only when
  * the last frame is well over a second old. */
 bool view_is_news(const view *next, const view *shown, int64_t shown_for_ns);
-
-typedef struct {
-    char text[24];
-} span_text;
-
-/* A short time to about three figures, rounded away from zero: "38 µs", "4.21 ms", "1.50 s". */
-span_text view_span(int64_t span_ns);
 
 #endif

@@ -1,9 +1,9 @@
 #include "server/app/narrate.h"
 
-#include "shared/cli/command_name.h"
 #include "shared/cli/duration.h"
 #include "shared/cli/json_event.h"
 #include "shared/cli/text.h"
+#include "shared/text/names.h"
 
 #include <arpa/inet.h>
 #include <string.h>

@@ -6,16 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-json_int_t json_us(int64_t time_ns)
-{
-    return json_us_up(time_ns - RS_MICROSECOND / 2);
-}
-
-json_int_t json_us_up(int64_t time_ns)
-{
-    return time_ns / RS_MICROSECOND + (time_ns % RS_MICROSECOND > 0);
-}
-
 json_t *json_event(const char *name, int64_t local_ns, json_t *fields)
 {
     json_t *event = json_pack("{ss sI}", "event", name, "local_us", json_us(local_ns));
@@ -26,8 +16,11 @@ json_t *json_event(const char *name, int64_t local_ns, json_t *fields)
 json_t *json_phase_event(const rs_event *event)
 {
     return json_event("phase", event->local_ns,
-                      json_pack("{ss ss sI sI}", "room", event->room, "phase", event->name, "round",
-                                (json_int_t)event->round, "server_us", json_us(event->server_ns)));
+                      json_pack("{ss ss sI sI ss sI sI}", "room", event->room, "phase", event->name,
+                                "round", (json_int_t)event->round, "server_us",
+                                json_us(event->server_ns), "state", state_name(event->state),
+                                "phase_number", (json_int_t)event->phase_number, "step",
+                                (json_int_t)event->step));
 }
 
 json_t *json_result_event(const rs_event *event)
@@ -35,13 +28,15 @@ json_t *json_result_event(const rs_event *event)
     json_t *ranking = json_array();
     for (uint32_t i = 0; i < event->count; i++) {
         const rs_player *player = &event->players[i];
-        json_array_append_new(ranking, json_pack("{ss sI sI sb}", "name", player->name, "server_us",
-                                                 json_us(player->server_ns), "bound_us",
-                                                 json_us_up(player->bound_ns), "tie", player->tie));
+        json_array_append_new(ranking, json_pack("{ss sI sI sb sb}", "name", player->name,
+                                                 "server_us", json_us(player->server_ns),
+                                                 "bound_us", json_us_up(player->bound_ns), "tie",
+                                                 player->tie, "late", event->late[i]));
     }
     return json_event("result", event->local_ns,
-                      json_pack("{ss sI so}", "room", event->room, "round",
-                                (json_int_t)event->round, "ranking", ranking));
+                      json_pack("{ss sI sI so}", "room", event->room, "round",
+                                (json_int_t)event->round, "opening", (json_int_t)event->opening,
+                                "ranking", ranking));
 }
 
 /* Jansson escapes only the controls below a space. It leaves DEL, and the rest are all beyond
@@ -79,14 +74,4 @@ bool json_print(json_t *value)
     bool printed = line && puts(line) >= 0 && fflush(stdout) == 0;
     free(line);
     return printed;
-}
-
-const char *json_state_name(rs_state state)
-{
-    static const char *const NAMES[] = {
-        [RS_STATE_WAITING] = "waiting",   [RS_STATE_RUNNING] = "running",
-        [RS_STATE_PAUSED] = "paused",     [RS_STATE_HELD] = "held",
-        [RS_STATE_OVERTIME] = "overtime", [RS_STATE_FINISHED] = "finished",
-    };
-    return NAMES[state];
 }

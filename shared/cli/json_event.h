@@ -2,15 +2,10 @@
 #ifndef SHARED_CLI_JSON_EVENT_H
 #define SHARED_CLI_JSON_EVENT_H
 
-#include "roundsync.h"
+#include "shared/text/micros.h"
+#include "shared/text/names.h"
 
 #include <jansson.h>
-
-/* Microseconds, rounded to the nearest. */
-json_int_t json_us(int64_t time_ns);
-
-/* Microseconds, rounded up: for a bound, which must still hold, and for time left. */
-json_int_t json_us_up(int64_t time_ns);
 
 /* {"event": name, "local_us": ...} followed by `fields`, which it takes over. */
 json_t *json_event(const char *name, int64_t local_ns, json_t *fields);
@@ -24,7 +19,5 @@ char *json_line(json_t *value);
 
 /* Takes over `value`, prints it as a line on stdout, and flushes. False if that failed. */
 bool json_print(json_t *value);
-
-const char *json_state_name(rs_state state);
 
 #endif

@@ -14,7 +14,7 @@ json_t *status_json(const rs_reading *reading)
                      "phase_number", (json_int_t)reading->phase_number, "label",
                      whole(reading->full_label, reading->label), "round",
                      (json_int_t)reading->round, "rounds", (json_int_t)reading->rounds, "state",
-                     json_state_name(reading->state), "paused", reading->state == RS_STATE_PAUSED,
+                     state_name(reading->state), "paused", reading->state == RS_STATE_PAUSED,
                      "remaining_us", json_us_up(reading->remaining_ns), "display", reading->display,
                      "server_us", json_us(reading->server_ns));
 }

@@ -1,78 +1,45 @@
 #include "shared/cli/text.h"
 
+#include "shared/utf8.h"
+
 #include <stdio.h>
 #include <string.h>
 #include <utf8proc.h>
 
-/* Returns the next character's length. A byte that is not UTF-8 has length 1 and codepoint -1. */
-static size_t next_character(const char *text, int32_t *codepoint)
+size_t text_character_length(const char *text)
 {
-    utf8proc_ssize_t length = utf8proc_iterate((const utf8proc_uint8_t *)text,
-                                               (utf8proc_ssize_t)strnlen(text, 4), codepoint);
-    return length > 0 ? (size_t)length : 1;
-}
-
-bool text_is_utf8(const char *text)
-{
-    int32_t codepoint = 0;
-    while (*text && codepoint >= 0) {
-        text += next_character(text, &codepoint);
+    uint32_t previous = 0;
+    uint32_t next = 0;
+    int32_t state = 0;
+    size_t length = utf8_decode(text, UTF8_LONGEST, &previous);
+    if (length == 0) {
+        return *text != '\0';
     }
-    return codepoint >= 0;
-}
-
-bool text_is_control(int32_t codepoint)
-{
-    utf8proc_category_t category = utf8proc_category(codepoint);
-    bool sets_direction = (codepoint >= 0x202a && codepoint <= 0x202e) ||
-                          (codepoint >= 0x2066 && codepoint <= 0x2069);
-    return sets_direction || category == UTF8PROC_CATEGORY_CC || category == UTF8PROC_CATEGORY_ZL ||
-           category == UTF8PROC_CATEGORY_ZP;
-}
-
-/* Writes how the first character of `text` is shown, and returns that character's length. */
-static size_t show_character(char *shown, size_t size, const char *text)
-{
-    int32_t codepoint = 0;
-    size_t length = next_character(text, &codepoint);
-    if (codepoint >= 0 && !text_is_control(codepoint)) {
-        snprintf(shown, size, "%.*s", (int)length, text);
-    } else if (codepoint == '\n') {
-        snprintf(shown, size, "\\n");
-    } else if (length == 1) {
-        snprintf(shown, size, "\\x%02x", (unsigned char)*text);
-    } else {
-        snprintf(shown, size, "\\u%04x", (unsigned)codepoint);
+    for (size_t step = 0; (step = utf8_decode(text + length, UTF8_LONGEST, &next)) > 0;) {
+        if (utf8proc_grapheme_break_stateful((int32_t)previous, (int32_t)next, &state)) {
+            break;
+        }
+        length += step;
+        previous = next;
     }
     return length;
 }
 
-char *text_escape(char *out, size_t size, const char *text)
+size_t text_columns_of(const char *text, size_t length)
 {
-    size_t used = 0;
-    while (*text) {
-        char shown[16];
-        text += show_character(shown, sizeof shown, text);
-        size_t length = strlen(shown);
-        if (used + length >= size) {
-            break;
-        }
-        memcpy(out + used, shown, length + 1);
-        used += length;
+    size_t columns = 0;
+    for (size_t at = 0; at < length;) {
+        uint32_t codepoint = 0;
+        size_t step = utf8_decode(text + at, length - at, &codepoint);
+        columns += step > 0 ? (size_t)utf8proc_charwidth((int32_t)codepoint) : 1;
+        at += step > 0 ? step : 1;
     }
-    out[used] = '\0';
-    return out;
+    return columns;
 }
 
 size_t text_columns(const char *text)
 {
-    size_t columns = 0;
-    while (*text) {
-        int32_t codepoint = 0;
-        text += next_character(text, &codepoint);
-        columns += codepoint < 0 ? 1 : (size_t)utf8proc_charwidth(codepoint);
-    }
-    return columns;
+    return text_columns_of(text, strlen(text));
 }
 
 static void drop_split_character(char *text)

@@ -1,26 +1,17 @@
-/* Keeps users' text as text on its way to a log, a terminal or a window. */
+/* Text for the programs: what needs stdio or Unicode's tables. */
 #ifndef SHARED_CLI_TEXT_H
 #define SHARED_CLI_TEXT_H
 
+#include "shared/text/escape.h"
+
 #include <stdarg.h>
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
 
-/* Room enough to escape any text of `size` bytes. */
-#define TEXT_ESCAPED_SIZE(size) (4 * (size_t)(size))
+/* The bytes of the first character as a reader sees it: a letter with its accents, or a flag. */
+size_t text_character_length(const char *text);
 
-bool text_is_utf8(const char *text);
-
-/* Would this character steer a terminal, break a line or reorder what follows it? */
-bool text_is_control(int32_t codepoint);
-
-/* Copies `text` with such characters, and bytes that are not UTF-8, written as \n, \x1b or
- * \u202e. What does not fit is cut between characters. Returns `out`. */
-char *text_escape(char *out, size_t size, const char *text);
-
-/* The terminal columns that escaped text takes. */
+/* The terminal columns that escaped text takes, or its first `length` bytes. */
 size_t text_columns(const char *text);
+size_t text_columns_of(const char *text, size_t length);
 
 /* Adds to the string in `out`. What does not fit is cut between characters. */
 void text_append(char *out, size_t size, const char *format, ...)

@@ -1,9 +1,9 @@
 #include "shared/cli/typed_command.h"
 
-#include "shared/cli/command_name.h"
 #include "shared/cli/duration.h"
 #include "shared/cli/text.h"
 #include "shared/cli/typed.h"
+#include "shared/text/names.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 #include "client/view/controls.h"
+#include "shared/cli/text.h"
 #include "tests/support/test.h"
 
-#include <stdio.h>
 #include <string.h>
 
 TestSuite(controls, .timeout = TEST_TIMEOUT);
@@ -11,7 +11,8 @@ static rs_command press(controls *keys, const char *typed)
 {
     rs_command command = {0};
     for (; *typed; typed++) {
-        command = controls_press(keys, *typed, &(rs_reading){.state = RS_STATE_RUNNING}, 123);
+        command = controls_press(keys, &(board){0}, (key_code)*typed,
+                                 &(rs_reading){.state = RS_STATE_RUNNING}, 123);
     }
     return command;
 }
@@ -30,8 +31,9 @@ Test(controls, one_key_pauses_and_resumes)
 {
     controls keys = {.is_operator = true};
     cr_expect_eq(press(&keys, "p").type, RS_COMMAND_PAUSE);
-    cr_expect_eq(controls_press(&keys, 'p', &(rs_reading){.state = RS_STATE_PAUSED}, 0).type,
-                 RS_COMMAND_RESUME);
+    cr_expect_eq(
+        controls_press(&keys, &(board){0}, 'p', &(rs_reading){.state = RS_STATE_PAUSED}, 0).type,
+        RS_COMMAND_RESUME);
 }
 
 Test(controls, reset_asks_first)
@@ -51,42 +53,21 @@ Test(controls, escape_backs_out_and_never_quits)
     press(&keys, "\x1b");
     cr_expect(!keys.diagnostics && keys.fullscreen);
     press(&keys, "\x1b\x1b");
-    cr_expect(!keys.fullscreen && !keys.quit);
+    cr_expect(!keys.fullscreen && !keys.quit_ns);
 }
 
 Test(controls, a_message_is_edited_in_whole_characters)
 {
-    controls keys = {.is_operator = true};
+    controls keys = {.is_operator = true, .character_length = text_character_length};
     cr_expect_eq(press(&keys, "tqn").type, 0);
-    cr_expect_not(keys.quit);
-    cr_expect(controls_type(&keys, "決勝"));
+    cr_expect_not(keys.quit_ns);
+    controls_type(&keys, &(board){0}, "決勝", 0);
     cr_expect_str_eq(press(&keys, "\b\r").text, "決");
 
     press(&keys, "t");
-    while (controls_type(&keys, "決")) {
+    for (int i = 0; i < 200; i++) {
+        controls_type(&keys, &(board){0}, "決", 0);
     }
-    cr_expect_eq(strlen(keys.draft), 510);
+    cr_expect_eq(strlen(keys.draft.text), 510);
     cr_expect_eq(press(&keys, "\x1b").type, 0);
-}
-
-static void expect_line(const char *text, rs_command_type type, int64_t value)
-{
-    char line[64];
-    snprintf(line, sizeof line, "%s", text);
-    rs_command command;
-    problem why;
-    cr_assert(controls_parse_line(line, 123, &command, &why), "%s", why.text);
-    cr_expect(command.type == type && command.value == value, "%s", text);
-}
-
-Test(controls, lines_become_commands)
-{
-    expect_line(" Buzz \r", RS_COMMAND_BUZZ, 123);
-    expect_line("unready", RS_COMMAND_UNREADY, 0);
-    expect_line("add  -1:30", RS_COMMAND_ADD, -SECONDS(90));
-    expect_line("", 0, 0);
-    char bad[][16] = {"bus", "add", "add soon", "reset not"};
-    for (size_t i = 0; i < COUNT(bad); i++) {
-        cr_expect_not(controls_parse_line(bad[i], 0, &(rs_command){0}, &(problem){""}), "%zu", i);
-    }
 }

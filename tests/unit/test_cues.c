@@ -27,6 +27,7 @@ static void look(screen *self)
 
 static void snap(screen *self, rs_state state, int64_t step, int64_t remaining_ns)
 {
+    self->now.local_ns++;
     self->now.state = state;
     self->now.step = step;
     self->now.remaining_ns = remaining_ns;

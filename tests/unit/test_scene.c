@@ -1,5 +1,6 @@
 /* The window's pictures, drawn in memory. */
 #include "client/app/window/scene.h"
+#include "shared/cli/text.h"
 #include "tests/support/test.h"
 
 #include <string.h>
@@ -120,7 +121,7 @@ Test(scene, the_longest_message_is_shown_to_its_end)
 Test(scene, every_part_survives_any_size)
 {
     const SDL_Point SIZES[] = {{1, 1}, {100, 100}, {2000, 20}, {20, 900}};
-    board known = {.name = "Ada", .message = "決勝", .ranking.count = RS_MAX_LISTED};
+    board known = {.name = "Ada", .message = "決勝", .ranking.list.count = RS_MAX_LISTED};
     history samples = {0};
     history_add(&samples, &(rs_sample){.number = 1});
     history_add(&samples, &(rs_sample){.number = 2, .t2 = RS_HOUR, .t3 = RS_HOUR, .t4 = 1});

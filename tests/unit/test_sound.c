@@ -103,6 +103,7 @@ static rs_reading near_the_end(int64_t length_ns, int64_t remaining_ns)
 static void begin_next(rs_reading *now, int64_t length_ns)
 {
     now->step++;
+    now->began_ns++;
     now->remaining_ns = now->length_ns = now->planned_ns = length_ns;
 }
 

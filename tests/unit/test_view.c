@@ -1,6 +1,7 @@
 #include "client/app/history.h"
 #include "client/app/terminal_text.h"
 #include "client/view/view.h"
+#include "shared/cli/text.h"
 #include "tests/support/test.h"
 
 #include <string.h>
@@ -20,7 +21,7 @@ static const rs_reading RUNNING = {
     .remaining_ns = SECONDS(42),
     .length_ns = SECONDS(600),
     .display = "0:42",
-    .label = "Live",
+    .full_label = "Live",
     .warn_ns = {SECONDS(30)},
     .bound_ns = 4201000,
     .rtt_ns = 38000,
@@ -37,7 +38,7 @@ static view view_of(rs_reading reading, board known)
 static board board_with_ranking(void)
 {
     board known = EMPTY;
-    board_follow(&known, &RUNNING);
+    board_follow(&known, &RUNNING, 0);
     board_hear(&known, &(rs_event){.type = RS_EVENT_RESULT,
                                    .run = 1,
                                    .round = 2,
@@ -73,7 +74,7 @@ Test(view, a_running_round_has_its_label_number_and_figures)
     cr_expect_str_eq(shown.figures, "±4.21 ms · round trip 38 µs · 3 screens");
 
     rs_reading plain = RUNNING;
-    strcpy(plain.label, "Round");
+    strcpy(plain.full_label, "Round");
     plain.rounds = 0;
     plain.status = RS_STATUS_HOLDOVER;
     shown = view_of(plain, known);
@@ -168,7 +169,7 @@ static bool ranking_outlasts(uint32_t round, bool buzzer, uint64_t run)
     reading.round = round;
     reading.buzzer = buzzer;
     reading.run = run;
-    board_follow(&known, &reading);
+    board_follow(&known, &reading, 0);
     return view_of(reading, known).row_count > 0;
 }
 
@@ -184,12 +185,12 @@ Test(view, a_new_runs_ranking_outlasts_the_news_of_that_run)
 {
     board known = EMPTY;
     rs_reading reading = RUNNING;
-    board_follow(&known, &reading);
+    board_follow(&known, &reading, 0);
     board_hear(&known, &(rs_event){.type = RS_EVENT_RESULT, .run = 2, .round = 2, .count = 1});
-    board_follow(&known, &reading);
+    board_follow(&known, &reading, 0);
     reading.run = 2;
-    board_follow(&known, &reading);
-    cr_expect_eq(known.ranking.count, 1);
+    board_follow(&known, &reading, 0);
+    cr_expect_not_null(board_ranking(&known, &reading));
 }
 
 Test(view, a_refusal_is_shown_for_a_while)
@@ -201,11 +202,11 @@ Test(view, a_refusal_is_shown_for_a_while)
                                    .text = "it is over"});
     rs_reading reading = RUNNING;
     reading.changes_ns = RS_NEVER;
-    board_follow(&known, &reading);
+    board_follow(&known, &reading, 0);
     cr_expect_str_eq(view_of(reading, known).notice, "Refused (next): it is over");
     reading.local_ns = board_deadline(&known, &reading);
     cr_expect_lt(reading.local_ns, SECONDS(10));
-    board_follow(&known, &reading);
+    board_follow(&known, &reading, 0);
     cr_expect_str_empty(view_of(reading, known).notice);
 }
 
@@ -215,10 +216,10 @@ static view view_full_of(const char *text)
     rs_reading reading = RUNNING;
     board known = board_with_ranking();
     known.name = text;
-    text_append(reading.title, sizeof reading.title, "%s", text);
-    text_append(reading.label, sizeof reading.label, "%s", text);
+    text_append(reading.full_title, sizeof reading.full_title, "%s", text);
+    text_append(reading.full_label, sizeof reading.full_label, "%s", text);
     text_append(known.message, sizeof known.message, "%s", text);
-    text_append(known.ranking.players[0].name, RS_NAME_SIZE, "%s", text);
+    text_append(known.ranking.list.players[0].name, RS_NAME_SIZE, "%s", text);
     board_notify(&known, 0, "%s", text);
     return view_of(reading, known);
 }
@@ -239,7 +240,7 @@ static void expect_in_all_six_places(const char *given, const char *wanted)
     terminal_text_lines(&out, &shown, &(view){0});
     cr_expect_eq(occurrences(out.text, wanted), 6, "%s", out.text);
     cr_expect_null(strchr(out.text, '\x1b'));
-    terminal_text_screen(&out, &shown, &(controls){0}, 120, 40, true);
+    terminal_text_screen(&out, &shown, &(controls){0}, 120, 40, COLOURS_256);
     cr_expect_eq(occurrences(out.text, wanted), 6, "%s", out.text);
 }
 
@@ -258,7 +259,7 @@ Test(view, a_narrow_terminal_splits_no_character_and_never_scrolls)
     view shown = view_full_of(SCRIPTS);
     for (int columns = 1; columns < 50; columns++) {
         page out;
-        terminal_text_screen(&out, &shown, &(controls){0}, columns, 24, true);
+        terminal_text_screen(&out, &shown, &(controls){0}, columns, 24, COLOURS_256);
         cr_assert(text_is_utf8(out.text), "%d columns", columns);
         cr_assert_eq(occurrences(out.text, "e\u0301"), occurrences(out.text, "\u0301"));
         cr_assert_lt(occurrences(out.text, "\n"), 24);

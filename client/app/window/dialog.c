@@ -1,4 +1,5 @@
 #include "client/app/window/dialog.h"
+#include "shared/cli/text.h"
 
 #include <math.h>
 
@@ -55,18 +56,17 @@ static void draw_keys(const painter *pen, bool is_operator)
 static void draw_question(const painter *pen, const controls *keys, const char *notice)
 {
     const palette *colours = &pen->colours;
-    bool typing = keys->dialog == DIALOG_MESSAGE;
+    bool typing = controls_editing(keys);
     box area = open_card(pen, 28 * pen->body, (typing ? 10 : 4) * pen->body);
     paint_text(pen, box_take_top(&area, 2 * pen->body),
-               (style){1.1 * pen->body, colours->text, WEIGHT_BOLD, ALIGN_CENTRE},
-               controls_question(keys));
+               (style){1.1 * pen->body, colours->text, WEIGHT_BOLD, ALIGN_CENTRE}, keys->question);
     paint_text(pen, box_take_bottom(&area, 1.8 * pen->body),
                (style){fmax(0.8 * pen->body, pen->small), *notice ? colours->alert : colours->quiet,
                        WEIGHT_REGULAR, ALIGN_CENTRE},
                *notice ? notice : controls_answers(keys));
     if (typing) {
         char draft[VIEW_TEXT_SIZE];
-        text_escape(draft, sizeof draft - 1, keys->draft);
+        text_escape(draft, sizeof draft - 1, keys->draft.text);
         text_append(draft, sizeof draft, "|");
         box field = box_inset(area, 0, pen->unit);
         canvas_fill(pen->canvas, field, pen->unit, colours->ground);
@@ -80,7 +80,7 @@ void dialog_draw(const painter *pen, const controls *keys, const char *notice)
 {
     if (keys->dialog == DIALOG_KEYS) {
         draw_keys(pen, keys->is_operator);
-    } else {
-        draw_question(pen, keys, keys->dialog == DIALOG_MESSAGE ? notice : "");
+    } else if (keys->question[0]) {
+        draw_question(pen, keys, controls_editing(keys) ? notice : "");
     }
 }

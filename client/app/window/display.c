@@ -2,6 +2,7 @@
 
 #include "client/app/window/hush.h"
 #include "client/view/view.h"
+#include "shared/cli/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,4 +1,5 @@
 #include "client/app/window/plot.h"
+#include "shared/cli/text.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -18,7 +18,6 @@ typedef struct {
     display screen;
     fonts *type;
     audio speaker;
-    controls keys;
     history samples;
     atomic_bool closing;
 
@@ -46,32 +45,25 @@ static int relay(void *user)
 
 static void type_text(window *self, const char *text)
 {
-    if (self->keys.dialog == DIALOG_MESSAGE && !controls_type(&self->keys, text)) {
-        board_notify(&self->link->known, rs_now(), DRAFT_REFUSAL);
-    }
+    controls_type(&self->link->keys, &self->link->known, text, rs_now());
     self->stale = true;
 }
 
 static void press(window *self, char key, int64_t pressed_ns)
 {
-    controls *keys = &self->keys;
+    controls *keys = &self->link->keys;
     keys->fullscreen = display_fullscreen(&self->screen);
     controls before = *keys;
-    rs_reading reading = session_read(self->link, rs_now());
-    rs_command command = controls_press(keys, key, &reading, pressed_ns);
-    if (command.type != 0) {
-        session_command(self->link, command);
-    }
+    session_press(self->link, (key_code)key, pressed_ns);
     if (keys->fullscreen != before.fullscreen) {
         display_set_fullscreen(&self->screen, keys->fullscreen);
     }
-    if (keys->dialog == DIALOG_MESSAGE && before.dialog != DIALOG_MESSAGE) {
+    if (controls_editing(keys) && !controls_editing(&before)) {
         SDL_StartTextInput();
-    } else if (keys->dialog != DIALOG_MESSAGE && before.dialog == DIALOG_MESSAGE) {
+    } else if (!controls_editing(keys) && controls_editing(&before)) {
         SDL_StopTextInput();
     }
     self->speaker.muted = keys->muted;
-    self->link->stopped |= keys->quit;
     self->stale = true;
 }
 
@@ -83,7 +75,7 @@ static void handle_key(window *self, const SDL_KeyboardEvent *event)
     if (key && (!event->repeat || key == KEY_BACKSPACE)) {
         press(self, key, pressed_ns);
     } else if (event->keysym.sym == SDLK_v && (event->keysym.mod & KMOD_CTRL) &&
-               self->keys.dialog == DIALOG_MESSAGE) {
+               self->link->keys.dialog == DIALOG_MESSAGE) {
         char *pasted = SDL_GetClipboardText();
         type_text(self, pasted);
         SDL_free(pasted);
@@ -119,7 +111,7 @@ static void hear_events(window *self)
     for (rs_event event; session_next_event(self->link, &event);) {
         if (event.type == RS_EVENT_SAMPLE) {
             history_add(&self->samples, &event.sample);
-            self->stale |= self->keys.diagnostics;
+            self->stale |= self->link->keys.diagnostics;
         }
     }
 }
@@ -139,7 +131,7 @@ static bool compose(window *self, const rs_reading *reading)
         return false;
     }
     int64_t began_ns = rs_now();
-    scene_draw(self->screen.canvas, self->type, &next, &self->keys, &self->samples);
+    scene_draw(self->screen.canvas, self->type, &next, &self->link->keys, &self->samples);
     display_load(&self->screen);
     int64_t took_ns = rs_now() - began_ns;
     self->drawing_ns = SDL_max(took_ns, (3 * self->drawing_ns + took_ns) / 4);
@@ -245,9 +237,6 @@ bool window_run(session *link, problem *why)
     window self = {
         .link = link,
         .speaker = {.client = link->client, .volume = chosen->volume, .muted = chosen->mute},
-        .keys = {.is_operator = chosen->is_operator,
-                 .diagnostics = chosen->diagnostics,
-                 .muted = chosen->mute},
     };
     bool opened = true;
     if (clips_load(self.speaker.mixer.clips, chosen->sounds_path, why)) {

@@ -1,0 +1,8 @@
+# The view is as pure as the library's core, though no part of the library.
+
+VIEW_OBJECTS := $(call objects,client/view shared/text) \
+                $(BUILD)/obj/shared/utf8.o $(BUILD)/obj/shared/result.o
+
+client: $(BUILD)/obj/view.checked
+$(BUILD)/obj/view.checked: $(VIEW_OBJECTS)
+	$(check_purity)
