@@ -72,6 +72,10 @@ class Program:
 
         return self.find(take, f"{kind} {fields}")
 
+    def skip(self) -> None:
+        """Leaves what has been printed so far unread."""
+        self.unread = len(self.lines)
+
     def type(self, line: str) -> None:
         print(line, file=self.process.stdin, flush=True)
 
@@ -108,8 +112,8 @@ class Scene:
         assert program.wait() == status, f"{program.words} gave status {program.process.returncode}"
         return "\n".join(program.lines)
 
-    def serve(self, build: Path, *options: object) -> Program:
-        server = self.start(build / "roundsync-server", "--bind", "127.0.0.1", "--port", "0",
+    def serve(self, build: Path, *options: object, port: str = "0") -> Program:
+        server = self.start(build / "roundsync-server", "--bind", "127.0.0.1", "--port", port,
                             "--json", *options)
         server.address = f"127.0.0.1:{server.event('listening')['port']}"
         return server
