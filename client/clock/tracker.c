@@ -6,8 +6,9 @@
  * integer arithmetic that assumes only how fast the clocks can drift apart. The estimate is
  * statistics, and is left to estimator.c.
  *
- * The intersection is kept twice. The steady one assumes MAX_DRIFT_PPM, so it collapses when a
- * clock is stepped or slewed: that is the alarm. The model's then allows for the faster drift. */
+ * The intersection is kept twice. The steady one assumes MAX_DRIFT_PPM: if its limits cross, a
+ * clock has been stepped or slewed, and the history is void. The model's gives the bound, and
+ * allows for a faster drift from the first sign of one. */
 #include "client/clock/tracker.h"
 
 #include <math.h>
@@ -46,12 +47,14 @@ static clock_model limits_of(const exchange *sample, int64_t margin_ns, int64_t 
     return limits;
 }
 
-/* Narrows `limits` by what was known before. They cross if both cannot be true. */
-static clock_model intersect(clock_model limits, const clock_model *before)
+/* Narrows `limits` by what was known before, if anything. They cross if both cannot be true. */
+static clock_model narrowed(const tracker *self, clock_model limits, const clock_model *before)
 {
-    int64_t drift_ns = clock_model_drift(&limits, limits.local_ns - before->local_ns);
-    limits.low_ns = max_i64(limits.low_ns, before->low_ns - drift_ns);
-    limits.high_ns = min_i64(limits.high_ns, before->high_ns + drift_ns);
+    if (self->count > 0) {
+        int64_t drift_ns = clock_model_drift(&limits, limits.local_ns - before->local_ns);
+        limits.low_ns = max_i64(limits.low_ns, before->low_ns - drift_ns);
+        limits.high_ns = min_i64(limits.high_ns, before->high_ns + drift_ns);
+    }
     return limits;
 }
 
@@ -60,61 +63,56 @@ static int64_t width_of(clock_model limits)
     return limits.high_ns - limits.low_ns;
 }
 
-/* ---- Clocks that tick ---------------------------------------------------------------------- */
-
-static int64_t seen_resolution(const tracker *self)
-{
-    return max_i64(self->resolution_ns,
-                   grain_step(&self->local_grain) + grain_step(&self->server_grain));
-}
-
-static int64_t resolution(const tracker *self)
-{
-    return self->is_coarse ? seen_resolution(self) : self->resolution_ns;
-}
-
-static clock_model steady_limits(const tracker *self, const exchange *sample)
-{
-    clock_model limits = limits_of(sample, resolution(self), 0);
-    return self->count > 0 ? intersect(limits, &self->steady) : limits;
-}
-
-/* Steady clocks leave the limits about as far apart as the quickest round trip. A moving clock
- * pushes one limit towards the other, and the truth gets out when half of the room is gone, long
- * before they cross. So the alarm is raised at a quarter, once the link is known. */
-static int64_t least_steady_width(const tracker *self, const exchange *sample)
-{
-    int64_t quickest_ns = min_i64(self->quickest_ns, exchange_round_trip(sample));
-    return self->heard > SYNC_SAMPLES ? quickest_ns / 4 * 3 : 0;
-}
-
 static void forget_history(tracker *self)
 {
     self->count = 0;
     estimator_init(&self->line, self->method);
 }
 
-/* A clock that ticks, and has not said so, contradicts itself by up to a step. Round stamps alone
- * prove nothing, so their grain is believed only when it explains such a contradiction. */
-static void notice_ticks(tracker *self, const exchange *sample)
+/* ---- Clocks that tick ---------------------------------------------------------------------- */
+
+/* How far off the stamps may be. A clock that ticks, and has not said so, contradicts itself by up
+ * to a step. Round stamps alone prove nothing, so their grain is believed only once it has
+ * explained such a contradiction. */
+static int64_t find_margin(tracker *self, const exchange *sample)
 {
     grain_add(&self->local_grain, sample->t1);
     grain_add(&self->local_grain, sample->t4);
     grain_add(&self->server_grain, sample->t2);
     grain_add(&self->server_grain, sample->t3);
-    int64_t width_ns = width_of(steady_limits(self, sample));
-    int64_t least_ns = least_steady_width(self, sample);
-    int64_t unsaid_ns = seen_resolution(self) - resolution(self);
-    if (width_ns < least_ns && width_ns + 2 * unsaid_ns >= least_ns) {
+    int64_t said_ns = self->resolution_ns;
+    int64_t seen_ns = grain_step(&self->local_grain) + grain_step(&self->server_grain);
+    int64_t crossed_ns = -width_of(narrowed(self, limits_of(sample, said_ns, 0), &self->steady));
+    if (!self->is_coarse && crossed_ns > 0 && crossed_ns <= 2 * (seen_ns - said_ns)) {
         self->is_coarse = true;
         forget_history(self);
     }
+    return self->is_coarse ? max_i64(said_ns, seen_ns) : said_ns;
 }
 
 /* ---- Clocks that are moved ----------------------------------------------------------------- */
 
+static void note_round_trip(tracker *self, int64_t trip_ns)
+{
+    for (size_t i = 0; i < QUICKEST_KEPT; i++) {
+        int64_t slower_ns = max_i64(trip_ns, self->quickest_ns[i]);
+        self->quickest_ns[i] = min_i64(trip_ns, self->quickest_ns[i]);
+        trip_ns = slower_ns;
+    }
+}
+
+/* Steady clocks leave the limits about as far apart as the quickest round trip. A moving clock
+ * pushes one limit towards the other, and the truth gets out when half of the room is gone, long
+ * before they cross. So a quarter is a sign. Where delay has no firm floor, luck can narrow them
+ * too, by about as much as the quickest round trips differ. */
+static bool is_squeezed(const tracker *self, clock_model limits)
+{
+    int64_t luck_ns = self->quickest_ns[QUICKEST_KEPT - 1] - self->quickest_ns[0];
+    return width_of(limits) < self->quickest_ns[0] / 4 * 3 - luck_ns;
+}
+
 /* Twice the fastest mean drift that fits between the two. A time daemon's slew keeps its pace or
- * slows down, so that covers what is still to come. After a mere step it soon falls to nothing. */
+ * slows down, so that covers what is still to come. After a mere step it soon falls away. */
 static int64_t slew_between(const clock_model *before, const clock_model *after)
 {
     int64_t moved_ns = max_i64(after->high_ns - before->low_ns, before->high_ns - after->low_ns);
@@ -122,27 +120,19 @@ static int64_t slew_between(const clock_model *before, const clock_model *after)
     return llround(fmin(2e6 * (double)moved_ns / (double)elapsed_ns, MAX_SLEW_PPM));
 }
 
-/* Starts both intersections afresh from this exchange. */
-static exchange_outcome raise_alarm(tracker *self, const exchange *sample, clock_model *limits)
+/* The model's next limits. Their margin is double, for a reading of either clock can be as far off
+ * as a stamp. */
+static clock_model next_limits(tracker *self, const exchange *sample, int64_t margin_ns, bool moved)
 {
-    /* Narrow limits, once, may be the luck of a jittery link, and not worth the history. */
-    bool is_sure = width_of(self->steady) < 0 || tracker_is_unsteady(self, sample->t4);
-    self->steady = self->upset = limits_of(sample, resolution(self), 0);
-    self->unsteady_until_ns = sample->t4 + UNSTEADY_NS;
-    *limits = limits_of(sample, 2 * resolution(self), slew_between(&self->model, &self->upset));
-    if (is_sure) {
-        forget_history(self);
+    clock_model own = limits_of(sample, margin_ns, 0);
+    int64_t slew_ppm = tracker_is_unsteady(self, sample->t4) ? slew_between(&self->sign, &own) : 0;
+    clock_model limits = narrowed(self, limits_of(sample, 2 * margin_ns, slew_ppm), &self->model);
+    if (!moved && !is_squeezed(self, limits)) {
+        return limits;
     }
-    return is_sure ? EXCHANGE_RESTARTED : EXCHANGE_USED;
-}
-
-/* The margin is double, for a reading of either clock can be as far off as a stamp. */
-static clock_model model_limits(const tracker *self, const exchange *sample)
-{
-    clock_model own = limits_of(sample, resolution(self), 0);
-    int64_t slew_ppm = tracker_is_unsteady(self, sample->t4) ? slew_between(&self->upset, &own) : 0;
-    clock_model limits = limits_of(sample, 2 * resolution(self), slew_ppm);
-    return self->count > 0 ? intersect(limits, &self->model) : limits;
+    self->sign = own;
+    self->unsteady_until_ns = sample->t4 + UNSTEADY_NS;
+    return limits_of(sample, 2 * margin_ns, slew_between(&self->model, &own));
 }
 
 /* ---- The interface ------------------------------------------------------------------------- */
@@ -157,7 +147,9 @@ void tracker_init(tracker *self, rs_sync method)
     /* All but the history, whose pages cost nothing until they are used. */
     memset(self, 0, offsetof(tracker, line));
     self->method = method;
-    self->quickest_ns = INT64_MAX;
+    for (size_t i = 0; i < QUICKEST_KEPT; i++) {
+        self->quickest_ns[i] = MAX_LOCAL_NS;
+    }
     forget_history(self);
 }
 
@@ -176,36 +168,28 @@ bool tracker_is_unsteady(const tracker *self, int64_t local_ns)
     return local_ns < self->unsteady_until_ns;
 }
 
-static void estimate(tracker *self, const exchange *sample, const clock_model *limits)
-{
-    offset_sample proved = {.server_ns = sample->t2 + (sample->t3 - sample->t2) / 2,
-                            .low_ns = sample->t3 - sample->t4 - resolution(self),
-                            .high_ns = sample->t2 - sample->t1 + resolution(self)};
-    estimator_add(&self->line, proved, &self->steady);
-    self->model = self->steady;
-    self->model.low_ns = min_i64(limits->low_ns, self->steady.low_ns);
-    self->model.high_ns = max_i64(limits->high_ns, self->steady.high_ns);
-    self->model.slew_ppm = limits->slew_ppm;
-    self->count += self->count < UINT32_MAX;
-}
-
 exchange_outcome tracker_add(tracker *self, const exchange *sample)
 {
     if (tracker_has_enough(self) || !is_in_order(sample)) {
         return EXCHANGE_IGNORED;
     }
-    notice_ticks(self, sample);
-    if (width_of(limits_of(sample, resolution(self), 0)) < 0) {
+    int64_t margin_ns = find_margin(self, sample);
+    clock_model own = limits_of(sample, margin_ns, 0);
+    if (width_of(own) < 0) {
         return EXCHANGE_IGNORED; /* the server's part is longer than the whole */
     }
-    exchange_outcome outcome = EXCHANGE_USED;
-    clock_model limits = model_limits(self, sample);
-    self->steady = steady_limits(self, sample);
-    if (width_of(self->steady) < least_steady_width(self, sample)) {
-        outcome = raise_alarm(self, sample, &limits);
+    self->steady = narrowed(self, own, &self->steady);
+    bool moved = width_of(self->steady) < 0;
+    if (moved) {
+        self->steady = own;
+        forget_history(self);
     }
-    estimate(self, sample, &limits);
-    self->heard++;
-    self->quickest_ns = min_i64(self->quickest_ns, exchange_round_trip(sample));
-    return outcome;
+    note_round_trip(self, exchange_round_trip(sample));
+    self->model = next_limits(self, sample, margin_ns, moved);
+    offset_sample proved = {.server_ns = sample->t2 + (sample->t3 - sample->t2) / 2,
+                            .low_ns = sample->t3 - sample->t4 - margin_ns,
+                            .high_ns = sample->t2 - sample->t1 + margin_ns};
+    estimator_add(&self->line, proved, &self->model);
+    self->count += self->count < UINT32_MAX;
+    return moved ? EXCHANGE_RESTARTED : EXCHANGE_USED;
 }

@@ -8,6 +8,8 @@
 
 #include <stdbool.h>
 
+#define QUICKEST_KEPT 8
+
 typedef struct {
     int64_t t1; /* request sent, local clock */
     int64_t t2; /* request received, server's clock */
@@ -29,10 +31,9 @@ typedef struct {
     uint32_t count;    /* exchanges used since the start or the last restart */
     clock_model model; /* valid once count > 0 */
 
-    clock_model steady;  /* its limits hold if both clocks have been left alone */
-    uint64_t heard;      /* exchanges used in all... */
-    int64_t quickest_ns; /* ...and the shortest of their round trips */
-    clock_model upset;   /* the limits of the last exchange that showed a clock being moved */
+    clock_model steady;                 /* its limits hold if both clocks have been left alone */
+    int64_t quickest_ns[QUICKEST_KEPT]; /* the link's shortest round trips, in order */
+    clock_model sign; /* the limits of the last exchange that showed a clock being moved */
     int64_t unsteady_until_ns;
 
     int64_t resolution_ns;
@@ -40,7 +41,7 @@ typedef struct {
     grain server_grain;
     bool is_coarse; /* the stamps have proved coarser than `resolution_ns` */
 
-    estimator line;
+    estimator line; /* last, for tracker_init */
 } tracker;
 
 /* How many exchanges make a sync. */
