@@ -90,14 +90,15 @@ static const char *check_sounds(audit *self, const rs_reading *reading, int64_t 
     return broken;
 }
 
-const char *audit_frame(audit *self, const rs_reading *reading, int64_t now_ns)
+const char *audit_frame(audit *self, const rs_reading *reading, int64_t now_ns,
+                        int64_t server_clock_ns)
 {
     if (reading->status != RS_STATUS_SYNCED && reading->status != RS_STATUS_HOLDOVER) {
         self->last = (frame){.at_ns = now_ns, .reading = *reading};
         bool taken_away = self->counting && reading->status != RS_STATUS_REFUSED;
         return taken_away ? "the countdown went away" : NULL;
     }
-    int64_t error_ns = reading->server_ns - (now_ns + self->offset_ns);
+    int64_t error_ns = reading->server_ns - (server_clock_ns + self->offset_ns);
     const char *of_pace = self->counting ? check_pace(self, reading) : NULL;
     const char *of_sounds = check_sounds(self, reading, now_ns);
     log_sight(self, reading, now_ns);
@@ -107,7 +108,7 @@ const char *audit_frame(audit *self, const rs_reading *reading, int64_t now_ns)
     self->worst_error_ns = max_i64(self->worst_error_ns, llabs(error_ns));
     self->counting = true;
     self->new_server = false;
-    if (llabs(error_ns) > reading->bound_ns && !self->excused) {
+    if (llabs(error_ns) > reading->bound_ns && !self->excused && now_ns >= self->excused_until_ns) {
         return "the truth is outside the bound";
     }
     return of_pace ? of_pace : of_sounds;

@@ -44,9 +44,10 @@ typedef struct {
     LOG(sight) sights;
     LOG(sound) sounds;
 
-    bool excused;      /* from the bound, until the next sync */
-    bool new_server;   /* since the last frame */
-    int64_t offset_ns; /* the truth: server time minus true time, for the server that it shows */
+    bool excused;             /* from the bound, until the next sync */
+    int64_t excused_until_ns; /* likewise, until this true time */
+    bool new_server;          /* since the last frame */
+    int64_t offset_ns; /* the truth: server time minus its clock, for the server that it shows */
     cues sounded;
 } audit;
 
@@ -56,7 +57,8 @@ void audit_free(audit *self);
 void audit_synced(audit *self, int64_t offset_ns);
 
 /* Returns the promise that the reading breaks, or null. */
-const char *audit_frame(audit *self, const rs_reading *reading, int64_t now_ns);
+const char *audit_frame(audit *self, const rs_reading *reading, int64_t now_ns,
+                        int64_t server_clock_ns);
 
 size_t audit_count_sounds(const audit *self, cue which);
 

@@ -52,7 +52,8 @@ screen *screen_add(sim *world, screen_config config)
     double fast_ppm = config.fast_ppm != 0 ? config.fast_ppm : -link->drift_ppm;
     self->clock = (crystal){.true_ns = world->now_ns,
                             .local_ns = config.uptime_ns ? config.uptime_ns : RS_HOUR,
-                            .fast_ppm = config.perfect_clock ? 0 : fast_ppm};
+                            .fast_ppm = config.perfect_clock ? 0 : fast_ppm,
+                            .ticks = config.ticks};
     self->wander_due_ns = config.perfect_clock ? RS_NEVER : world->now_ns + RS_SECOND;
 
     rs_client_config client = {.size = sizeof client,
@@ -60,6 +61,7 @@ screen *screen_add(sim *world, screen_config config)
                                .name = config.name,
                                .sync = config.sync,
                                .role = config.role,
+                               .resolution_ns = config.ticks.declared ? config.ticks.step_ns : 0,
                                .sign = config.has_key ? sim_sign : NULL,
                                .id = rng_next(&world->random)};
     if (rs_replica_create(&client, &self->replica) != RS_OK) {
@@ -129,6 +131,12 @@ void screen_suspend(screen *self, int64_t span_ns)
 {
     screen_cut(self, span_ns);
     screen_stall(self, span_ns);
+}
+
+void screen_retune(screen *self, double by_ppm)
+{
+    crystal_retune(&self->clock, self->world->now_ns, by_ppm);
+    self->network_due_ns = self->frame_due_ns = self->world->now_ns;
 }
 
 void screen_jump_clock(screen *self, int64_t by_ns)
@@ -226,7 +234,8 @@ const frame *screen_look(screen *self)
     rs_reading reading;
     reading.size = sizeof reading;
     rs_replica_read(self->replica, screen_local_time(self), &reading);
-    const char *broken = audit_frame(&self->seen, &reading, world->now_ns);
+    int64_t server_clock_ns = crystal_exact(&world->server.clock, world->now_ns);
+    const char *broken = audit_frame(&self->seen, &reading, world->now_ns, server_clock_ns);
     if (broken) {
         sim_fail(world, "on %s, %s: error %.3f ms, bound %.3f ms, showing %s", self->config.link,
                  broken, (double)self->seen.last.error_ns * 1e-6, (double)reading.bound_ns * 1e-6,

@@ -7,7 +7,7 @@
 
 static int64_t local_at(const sim *world, int64_t true_ns)
 {
-    return world->server.config.uptime_ns + true_ns;
+    return world->server.config.uptime_ns + crystal_read(&world->server.clock, true_ns);
 }
 
 static int64_t local_now(const sim *world)
@@ -32,6 +32,7 @@ void server_start(sim *world, server_config config)
 {
     config.match_count = config.match_count ? config.match_count : 1;
     world->server.config = config;
+    world->server.clock.ticks = config.ticks;
     server_restart(world);
 }
 
@@ -43,6 +44,8 @@ void server_restart(sim *world)
                                   .max_peers = SIM_MAX_PEERS,
                                   .epoch = rng_next(&world->random),
                                   .sign = sim_sign,
+                                  .resolution_ns =
+                                      self->clock.ticks.declared ? self->clock.ticks.step_ns : 0,
                                   .durable = self->config.durable};
     must(world, rs_authority_create(&config, local_now(world), &self->authority), "start");
     for (size_t i = 0; i < self->config.match_count; i++) {
@@ -57,7 +60,7 @@ void server_restart(sim *world)
              "restore its state");
     }
     rs_authority_server_time(self->authority, local_now(world), &self->offset_ns);
-    self->offset_ns -= world->now_ns;
+    self->offset_ns -= crystal_read(&self->clock, world->now_ns);
     self->due_ns = world->now_ns;
 }
 
@@ -79,9 +82,15 @@ void server_stall(sim *world, int64_t span_ns)
     world->server.stalled_until_ns = world->now_ns + span_ns;
 }
 
+void server_retune(sim *world, double by_ppm)
+{
+    crystal_retune(&world->server.clock, world->now_ns, by_ppm);
+    world->server.due_ns = world->server.authority ? world->now_ns : RS_NEVER;
+}
+
 int64_t server_time(const sim *world)
 {
-    return world->now_ns + world->server.offset_ns;
+    return crystal_exact(&world->server.clock, world->now_ns) + world->server.offset_ns;
 }
 
 rs_reading server_read(const sim *world, const char *room)
@@ -232,7 +241,10 @@ static void take_events(sim *world)
 static int64_t next_timer(const sim_server *self)
 {
     int64_t due_ns = rs_authority_deadline(self->authority);
-    due_ns = min_i64(due_ns - self->config.uptime_ns, save_deadline(self));
+    if (due_ns != RS_NEVER) {
+        due_ns = crystal_reaches(&self->clock, due_ns - self->config.uptime_ns);
+    }
+    due_ns = min_i64(due_ns, save_deadline(self));
     for (size_t i = 0; i < self->peers_used; i++) {
         due_ns = min_i64(due_ns, transport_deadline(self->peers[i]));
     }

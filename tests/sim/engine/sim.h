@@ -7,10 +7,10 @@
  *   audit.c      holds every frame against the truth, and logs what was seen and heard
  *   transport.c  ENet's handshake, resends and ordering
  *   path.c       delay and loss
- *   crystal.c    a clock that drifts
+ *   crystal.c    a clock that drifts, and may tick
  *
- * Times are true times, from 0, unless they say otherwise. The server's machine keeps true time,
- * so all drift is the screens'. Scenarios may read any field. */
+ * Times are true times, from 0, unless they say otherwise. The server's machine keeps true time
+ * until it is retuned, so ordinary drift is all the screens'. Scenarios may read any field. */
 #ifndef TESTS_SIM_ENGINE_SIM_H
 #define TESTS_SIM_ENGINE_SIM_H
 
@@ -29,6 +29,7 @@ typedef struct {
     const rs_match *matches; /* must outlive the simulation */
     size_t match_count;      /* default 1 */
     int64_t uptime_ns;
+    ticking ticks;
     bool durable;    /* it keeps a state file, and restores it when started again */
     int64_t disk_ns; /* what a save takes */
     bool disk_full;
@@ -45,7 +46,8 @@ typedef struct {
 typedef struct {
     server_config config;    /* a scenario may change it at any time */
     rs_authority *authority; /* null while it is down */
-    int64_t offset_ns;       /* server time minus true time */
+    crystal clock;           /* from 0, without the uptime */
+    int64_t offset_ns;       /* server time minus that clock */
     transport *peers[SIM_MAX_PEERS];
     size_t peers_used;
     snapshot stored;
@@ -65,7 +67,8 @@ typedef struct {
     double fast_ppm;    /* default: the link's drift */
     bool perfect_clock; /* no drift and no wander */
     int64_t uptime_ns;  /* default: an hour */
-    int frame_rate;     /* default: at each change, and ten times a second */
+    ticking ticks;
+    int frame_rate; /* default: at each change, and ten times a second */
 } screen_config;
 
 typedef struct {
@@ -120,6 +123,9 @@ void server_restart(sim *world);
 /* The process does not run. Datagrams wait in its socket, with their stamps. */
 void server_stall(sim *world, int64_t span_ns);
 
+/* Its clock runs so much faster from now on, as when a time daemon slews it. */
+void server_retune(sim *world, double by_ppm);
+
 int64_t server_time(const sim *world);
 rs_reading server_read(const sim *world, const char *room);
 rs_result server_command(sim *world, const char *room, rs_command command);
@@ -144,6 +150,7 @@ void screen_cut(screen *self, int64_t span_ns);          /* the network is down 
 void screen_stall(screen *self, int64_t span_ns);        /* as server_stall */
 void screen_block_window(screen *self, int64_t span_ns); /* the network thread runs on */
 void screen_suspend(screen *self, int64_t span_ns);
+void screen_retune(screen *self, double by_ppm); /* as server_retune */
 
 /* Backwards only by time that is spent suspended, for a steady clock never repeats itself. No
  * bound can cover a jump, so the audit excuses the screen until it has synced again. */
