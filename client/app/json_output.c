@@ -1,17 +1,14 @@
 #include "client/app/json_output.h"
 
-#include "client/app/input.h"
+#include "client/app/json_commands.h"
 #include "client/view/cues.h"
 #include "client/view/tick.h"
 #include "shared/cli/json_event.h"
-#include "shared/cli/typed_command.h"
 #include "shared/nanos.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-#define TICK_NS   (100 * RS_MILLISECOND)
-#define LINE_SIZE 1024
+#define TICK_NS (100 * RS_MILLISECOND)
 
 typedef struct {
     session *link;
@@ -19,23 +16,7 @@ typedef struct {
     rs_reading ticked; /* the latest tick's */
     int64_t tick_ns;   /* when the next regular one is due */
     bool said_waiting;
-    input from;
-    char line[LINE_SIZE];
-    size_t line_length; /* counts on past the buffer, when a line is too long */
 } json_output;
-
-static void emit(json_output *self, json_t *event)
-{
-    char *json = json_line(event);
-    char *line = NULL;
-    if (json && asprintf(&line, "%s\n", json) >= 0) {
-        session_print(self->link, line);
-        free(line);
-    } else {
-        session_fail(self->link, "%s", rs_strerror(RS_ERR_MEMORY));
-    }
-    free(json);
-}
 
 static json_t *sample_event(const rs_event *event)
 {
@@ -69,15 +50,7 @@ static json_t *roster_event(const rs_event *event)
                                 (json_int_t)event->ready_total, "roster", roster));
 }
 
-/* `reason` is null if the command was accepted. */
-static json_t *command_event(int64_t local_ns, rs_command_type type, const char *reason)
-{
-    return json_event("command", local_ns,
-                      json_pack("{ss sb ss*}", "command", command_name(type), "accepted",
-                                reason == NULL, "reason", reason));
-}
-
-static json_t *translate(const rs_event *event)
+static json_t *translate(const rs_event *event, const board *known)
 {
     switch (event->type) {
     case RS_EVENT_SAMPLE:
@@ -92,9 +65,10 @@ static json_t *translate(const rs_event *event)
         return roster_event(event);
     case RS_EVENT_MESSAGE:
         return json_event("message", event->local_ns, json_pack("{ss}", "text", event->text));
-    case RS_EVENT_COMMAND:
-        return command_event(event->local_ns, event->command,
-                             event->result == RS_OK ? NULL : event_reason(event));
+    case RS_EVENT_REFUSED:
+        return known->closed ? json_event("closed", event->local_ns,
+                                          json_pack("{ss}", "reason", known->refusal))
+                             : NULL;
     default:
         return NULL;
     }
@@ -115,19 +89,19 @@ static json_t *tick_event(const rs_reading *reading)
 
 static bool looks_the_same(const rs_reading *one, const rs_reading *other)
 {
-    return one->status == other->status && one->state == other->state && one->step == other->step &&
-           strcmp(one->display, other->display) == 0;
+    return one->status == other->status && one->state == other->state && one->run == other->run &&
+           one->step == other->step && strcmp(one->display, other->display) == 0;
 }
 
 /* Returns when to come back. */
-static int64_t emit_tick(json_output *self, const rs_reading *reading)
+static int64_t print_tick(json_output *self, const rs_reading *reading)
 {
     if (!reading_has_time(reading)) {
         return RS_NEVER;
     }
     bool due = reading->local_ns >= self->tick_ns;
     if (due || !looks_the_same(reading, &self->ticked)) {
-        emit(self, tick_event(reading));
+        session_print_json(self->link, tick_event(reading));
         self->ticked = *reading;
     }
     if (due) {
@@ -141,79 +115,52 @@ static void announce(json_output *self, const rs_reading *reading)
 {
     bool waiting = reading->status == RS_STATUS_CONNECTING;
     if (waiting && !self->said_waiting) {
-        emit(self, json_event("waiting", reading->local_ns,
-                              json_pack("{ss}", "server", self->link->chosen->server)));
+        session_print_json(self->link,
+                           json_event("waiting", reading->local_ns,
+                                      json_pack("{ss}", "server", self->link->chosen->server)));
     }
     self->said_waiting = waiting;
 
     cue_set set = cues_advance(&self->sounded, reading);
     for (cue which = 0; which < CUE_KINDS; which++) {
         if (set.due[which]) {
-            emit(self,
-                 json_event("cue", reading->local_ns, json_pack("{ss}", "cue", cue_name(which))));
+            session_print_json(self->link, json_event("cue", reading->local_ns,
+                                                      json_pack("{ss}", "cue", cue_name(which))));
         }
     }
 }
 
-static void obey_line(json_output *self, int64_t read_ns)
+/* False if there were none. */
+static bool print_events(session *link, json_commands *commands)
 {
-    size_t length = self->line_length;
-    self->line_length = 0;
-    if (length >= LINE_SIZE) {
-        report("ignored a line on stdin of more than %d bytes", LINE_SIZE - 1);
-        return;
-    }
-    self->line[length] = '\0';
-    rs_command command;
-    problem why;
-    if (!typed_command_line(self->line, &command, &why)) {
-        report("ignored a line on stdin: %s", why.text);
-    } else if (command.type != 0) {
-        command.value = command.type == RS_COMMAND_BUZZ ? read_ns : command.value;
-        rs_result result = session_command(self->link, command);
-        if (result != RS_OK) {
-            emit(self, command_event(read_ns, command.type, rs_strerror(result)));
+    bool heard = false;
+    for (rs_event event; session_next_event(link, &event); heard = true) {
+        json_t *translated = translate(&event, &link->known);
+        if (translated) {
+            session_print_json(link, translated);
+        } else if (event.type == RS_EVENT_COMMAND) {
+            json_commands_hear(commands, &event);
         }
     }
-}
-
-static void read_commands(json_output *self)
-{
-    int64_t read_ns = rs_now();
-    char bytes[LINE_SIZE];
-    size_t length = input_read(&self->from, bytes, sizeof bytes);
-    for (size_t i = 0; i < length; i++) {
-        if (bytes[i] == '\n') {
-            obey_line(self, read_ns);
-        } else if (self->line_length++ < LINE_SIZE) {
-            self->line[self->line_length - 1] = bytes[i];
-        }
-    }
-    if (self->from.ended) {
-        obey_line(self, read_ns);
-    }
+    return heard;
 }
 
 void json_output_run(session *link)
 {
-    json_output self = {.link = link, .from = input_open()};
+    json_output self = {.link = link};
+    json_commands commands = {.link = link, .from = input_open()};
     while (session_running(link)) {
         /* Read first, so that the first tick cannot come before `synced`. */
         rs_reading reading = session_read(link, rs_now());
-        bool heard = false;
-        for (rs_event event; session_next_event(link, &event); heard = true) {
-            json_t *translated = translate(&event);
-            if (translated) {
-                emit(&self, translated);
-            }
-        }
-        if (heard) {
+        if (print_events(link, &commands)) {
             continue;
         }
-        int64_t deadline_ns = emit_tick(&self, &reading);
+        int64_t deadline_ns = print_tick(&self, &reading);
         announce(&self, &reading);
-        if (session_wait(link, deadline_ns, input_descriptor(&self.from))) {
-            read_commands(&self);
+        deadline_ns = min_i64(deadline_ns, json_commands_follow(&commands, &reading));
+        if (session_wait(link, deadline_ns, input_descriptor(&commands.from))) {
+            json_commands_read(&commands);
         }
     }
+    json_commands_close(&commands);
 }

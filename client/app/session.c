@@ -2,6 +2,7 @@
 
 #include "shared/cli/args.h"
 #include "shared/cli/duration.h"
+#include "shared/cli/json_event.h"
 #include "shared/cli/signals.h"
 #include "shared/cli/text.h"
 #include "shared/nanos.h"
@@ -33,11 +34,11 @@ static void wake(void *user)
     bell_ring(self->wake_fd);
 }
 
-static void start_client(session *self)
+rs_client_config session_config(session *self)
 {
     const options *chosen = self->chosen;
-    rs_client_config config = {
-        .size = sizeof config,
+    return (rs_client_config){
+        .size = sizeof(rs_client_config),
         .server = chosen->server,
         .room = chosen->room,
         .name = chosen->name,
@@ -48,9 +49,14 @@ static void start_client(session *self)
         .wake = wake,
         .user = self,
     };
+}
+
+static void start_client(session *self)
+{
+    rs_client_config config = session_config(self);
     rs_result result = rs_client_create(&config, &self->client);
     if (result != RS_OK) {
-        session_fail(self, "cannot connect to '%s': %s", chosen->server,
+        session_fail(self, "cannot connect to '%s': %s", config.server,
                      result == RS_ERR_SYSTEM ? strerror(errno) : rs_strerror(result));
         self->exit_status = result == RS_ERR_ADDRESS ? EXIT_USAGE : EXIT_FAILURE;
     }
@@ -254,4 +260,17 @@ void session_print(session *self, const char *text)
             return;
         }
     }
+}
+
+void session_print_json(session *self, json_t *event)
+{
+    char *json = json_line(event);
+    char *line = NULL;
+    if (json && asprintf(&line, "%s\n", json) >= 0) {
+        session_print(self, line);
+        free(line);
+    } else {
+        session_fail(self, "%s", rs_strerror(RS_ERR_MEMORY));
+    }
+    free(json);
 }

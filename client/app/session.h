@@ -6,6 +6,7 @@
 #include "client/view/controls.h"
 #include "shared/cli/key.h"
 
+#include <jansson.h>
 #include <stdio.h>
 
 typedef struct {
@@ -32,6 +33,9 @@ bool session_open(session *self, const options *chosen);
 /* Returns the program's exit status. */
 int session_close(session *self);
 
+/* What the session's own client was made with. */
+rs_client_config session_config(session *self);
+
 bool session_running(const session *self);
 
 /* Stops the session with status 1, for this reason. */
@@ -48,11 +52,12 @@ rs_result session_command(session *self, rs_command command);
 /* Acts on a key, which may change `keys`. Text for the editor goes to controls_type instead. */
 void session_press(session *self, key_code key, int64_t pressed_ns);
 
-/* These two are for the outputs that use stdout: they stop the session once it is closed. */
+/* These are for the outputs that use stdout: they stop the session once it is closed. */
 
 /* Waits for the deadline, an event, a stop, or a second at most. True if `input_fd`, which may be
  * -1, has something to read. */
 bool session_wait(session *self, int64_t deadline_ns, int input_fd);
 void session_print(session *self, const char *text);
+void session_print_json(session *self, json_t *event); /* takes it over */
 
 #endif

@@ -1,6 +1,7 @@
 #include "client/view/notice.h"
 
 #include "client/view/phrase.h"
+#include "shared/nanos.h"
 #include "shared/text/names.h"
 
 #include <string.h>
@@ -17,6 +18,7 @@ const char *event_reason(const rs_event *event)
     return event->text[0] ? event->text : rs_strerror(event->result);
 }
 
+/* What was done stays up beside any later notice, and for as long. */
 static void add_done(notice_line *self)
 {
     SAY(self->text, "%s%s", self->text[0] ? " · " : "", self->done);
@@ -26,7 +28,7 @@ static void add_done(notice_line *self)
     if (self->way_back) {
         SAY(self->text, " · %s", self->way_back);
     }
-    self->until_ns = self->done_until_ns > self->until_ns ? self->done_until_ns : self->until_ns;
+    self->until_ns = self->done_until_ns = max_i64(self->until_ns, self->done_until_ns);
 }
 
 void notice_post(notice_line *self, int64_t now_ns, const char *format, va_list values)

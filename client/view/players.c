@@ -33,7 +33,6 @@ view_action players_action(const rs_reading *reading, const board *known)
 player_hint players_hint(const rs_reading *reading, const board *known)
 {
     view_action action = players_action(reading, known);
-    const race_ranking *ranking = board_ranking(known, reading);
     player_hint hint = {.lit = action == ACTION_READY || action == ACTION_BUZZ};
     if (action == ACTION_READY) {
         SAY(hint.text, "%s when ready", known->touch ? "Tap" : "Press R");
@@ -42,7 +41,7 @@ player_hint players_hint(const rs_reading *reading, const board *known)
     } else if (action == ACTION_BUZZ) {
         SAY(hint.text, "Buzzer open%s", known->touch ? "" : " · press Space");
     } else if (reading->pressed) {
-        SAY(hint.text, "%s", ranking && ranking->own > 0 ? "" : "Pressed");
+        SAY(hint.text, "Pressed");
     } else if (reading->lockout_ns > 0) {
         SAY(hint.text, "Too early · locked out for %u s",
             (unsigned)divide_up(reading->lockout_ns, RS_SECOND));

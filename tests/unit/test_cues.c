@@ -167,3 +167,44 @@ Test(cues, the_wait_for_a_set_time_counts_in_but_does_not_end)
     run_for(&self, SECONDS(5));
     cr_expect_str_eq(self.heard, "count count count start ");
 }
+
+Test(cues, a_races_first_press_sounds_once_and_not_for_a_late_joiner)
+{
+    screen self = join(RS_STATE_RUNNING, 0, SECONDS(19));
+    int64_t first_ns = self.now.server_ns;
+    self.now.buzzed_ns = first_ns;
+    screen late = {.now = self.now};
+    run_for(&self, SECONDS(3));
+    run_for(&late, SECONDS(3));
+    cr_expect_str_eq(self.heard, "buzz ");
+    cr_expect_str_empty(late.heard);
+
+    self.now.buzzed_ns = self.now.server_ns;
+    run_for(&self, SECONDS(1));
+    cr_expect_str_eq(self.heard, "buzz buzz ", "the race after a reopening");
+    self.now.buzzed_ns = first_ns;
+    run_for(&self, SECONDS(1));
+    cr_expect_str_eq(self.heard, "buzz buzz ", "an undo brings back an old press");
+}
+
+Test(cues, going_back_starts_a_phase_again_and_an_undo_is_silent)
+{
+    screen self = join(RS_STATE_RUNNING, 4, SECONDS(15));
+    self.now.rewinds++;
+    snap(&self, RS_STATE_RUNNING, 3, SECONDS(12));
+    cr_expect_str_empty(self.heard);
+    self.now.rewinds++;
+    snap(&self, RS_STATE_RUNNING, 2, LENGTH_NS);
+    run_for(&self, SECONDS(11));
+    cr_expect_str_eq(self.heard, "start warn ");
+}
+
+Test(cues, an_edit_that_renumbers_the_phase_changes_no_cue)
+{
+    for (int64_t step = 2; step <= 6; step += 4) {
+        screen self = join(RS_STATE_RUNNING, 4, SECONDS(11));
+        self.now.step = step;
+        run_for(&self, SECONDS(2));
+        cr_expect_str_eq(self.heard, "warn ");
+    }
+}
