@@ -63,6 +63,26 @@ static int64_t width_of(clock_model limits)
     return limits.high_ns - limits.low_ns;
 }
 
+static void note_round_trip(tracker *self, int64_t trip_ns)
+{
+    for (size_t i = 0; i < QUICKEST_KEPT; i++) {
+        int64_t slower_ns = max_i64(trip_ns, self->quickest_ns[i]);
+        self->quickest_ns[i] = min_i64(trip_ns, self->quickest_ns[i]);
+        trip_ns = slower_ns;
+    }
+}
+
+/* Steady clocks leave the limits about as far apart as the quickest round trip. A moving clock
+ * pushes one limit towards the other, and the truth gets out when half of the room is gone, long
+ * before they cross. So a quarter is a sign. Where delay has no firm floor, luck can narrow them
+ * too, by about as much as the quickest round trips differ. */
+static int64_t least_steady_width(const tracker *self, const exchange *sample)
+{
+    int64_t quickest_ns = min_i64(self->quickest_ns[0], exchange_round_trip(sample));
+    int64_t luck_ns = self->quickest_ns[QUICKEST_KEPT - 1] - quickest_ns;
+    return max_i64(quickest_ns / 4 * 3 - luck_ns, 0);
+}
+
 static void forget_history(tracker *self)
 {
     self->count = 0;
@@ -82,8 +102,9 @@ static int64_t find_margin(tracker *self, const exchange *sample)
     grain_add(&self->server_grain, sample->t3);
     int64_t said_ns = self->resolution_ns;
     int64_t seen_ns = grain_step(&self->local_grain) + grain_step(&self->server_grain);
-    int64_t crossed_ns = -width_of(narrowed(self, limits_of(sample, said_ns, 0), &self->steady));
-    if (!self->is_coarse && crossed_ns > 0 && crossed_ns <= 2 * (seen_ns - said_ns)) {
+    int64_t short_ns = least_steady_width(self, sample) -
+                       width_of(narrowed(self, limits_of(sample, said_ns, 0), &self->steady));
+    if (!self->is_coarse && short_ns > 0 && short_ns <= 2 * (seen_ns - said_ns)) {
         self->is_coarse = true;
         forget_history(self);
     }
@@ -91,25 +112,6 @@ static int64_t find_margin(tracker *self, const exchange *sample)
 }
 
 /* ---- Clocks that are moved ----------------------------------------------------------------- */
-
-static void note_round_trip(tracker *self, int64_t trip_ns)
-{
-    for (size_t i = 0; i < QUICKEST_KEPT; i++) {
-        int64_t slower_ns = max_i64(trip_ns, self->quickest_ns[i]);
-        self->quickest_ns[i] = min_i64(trip_ns, self->quickest_ns[i]);
-        trip_ns = slower_ns;
-    }
-}
-
-/* Steady clocks leave the limits about as far apart as the quickest round trip. A moving clock
- * pushes one limit towards the other, and the truth gets out when half of the room is gone, long
- * before they cross. So a quarter is a sign. Where delay has no firm floor, luck can narrow them
- * too, by about as much as the quickest round trips differ. */
-static bool is_squeezed(const tracker *self, clock_model limits)
-{
-    int64_t luck_ns = self->quickest_ns[QUICKEST_KEPT - 1] - self->quickest_ns[0];
-    return width_of(limits) < self->quickest_ns[0] / 4 * 3 - luck_ns;
-}
 
 /* Twice the fastest mean drift that fits between the two. A time daemon's slew keeps its pace or
  * slows down, so that covers what is still to come. After a mere step it soon falls away. */
@@ -127,7 +129,7 @@ static clock_model next_limits(tracker *self, const exchange *sample, int64_t ma
     clock_model own = limits_of(sample, margin_ns, 0);
     int64_t slew_ppm = tracker_is_unsteady(self, sample->t4) ? slew_between(&self->sign, &own) : 0;
     clock_model limits = narrowed(self, limits_of(sample, 2 * margin_ns, slew_ppm), &self->model);
-    if (!moved && !is_squeezed(self, limits)) {
+    if (!moved && width_of(limits) >= least_steady_width(self, sample)) {
         return limits;
     }
     self->sign = own;
@@ -148,7 +150,7 @@ void tracker_init(tracker *self, rs_sync method)
     memset(self, 0, offsetof(tracker, line));
     self->method = method;
     for (size_t i = 0; i < QUICKEST_KEPT; i++) {
-        self->quickest_ns[i] = MAX_LOCAL_NS;
+        self->quickest_ns[i] = INT64_MAX;
     }
     forget_history(self);
 }
@@ -184,12 +186,12 @@ exchange_outcome tracker_add(tracker *self, const exchange *sample)
         self->steady = own;
         forget_history(self);
     }
-    note_round_trip(self, exchange_round_trip(sample));
     self->model = next_limits(self, sample, margin_ns, moved);
     offset_sample proved = {.server_ns = sample->t2 + (sample->t3 - sample->t2) / 2,
                             .low_ns = sample->t3 - sample->t4 - margin_ns,
                             .high_ns = sample->t2 - sample->t1 + margin_ns};
     estimator_add(&self->line, proved, &self->model);
+    note_round_trip(self, exchange_round_trip(sample));
     self->count += self->count < UINT32_MAX;
     return moved ? EXCHANGE_RESTARTED : EXCHANGE_USED;
 }
