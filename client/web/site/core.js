@@ -1,0 +1,111 @@
+// One instance of the WebAssembly module, and the little that it takes to talk to C.
+
+const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+const encoder = new TextEncoder();
+const PAGE_BYTES = 65536;
+
+export class Core {
+    /**
+     * @param {WebAssembly.Module} module
+     * @param {Host} host the imports of host.h that differ between a page and its Worker
+     */
+    static async start(module, host) {
+        const core = new Core();
+        /** @type {WebAssembly.ModuleImports} */
+        const imports = { wall_ms: Date.now, ...core.builder(host.deliver), ...host };
+        for (const { name } of WebAssembly.Module.imports(module)) {
+            imports[name] = imports[name] ?? (() => {}); // it is for the other thread
+        }
+        const { exports } = await WebAssembly.instantiate(module, { host: imports });
+        core.memory = /** @type {WebAssembly.Memory} */ (exports.memory);
+        core.functions = /** @type {Core["functions"]} */ (exports);
+        return core;
+    }
+
+    constructor() {
+        this.memory = /** @type {WebAssembly.Memory} */ ({});
+        /** @type {Record<string, (...values: number[]) => number>} */
+        this.functions = {};
+    }
+
+    /**
+     * Calls C. A text or an array arrives there as a pointer to a copy, which ends with a NUL.
+     * @param {string} name
+     * @param {Argument[]} values
+     */
+    call(name, ...values) {
+        /** @type {number[]} */
+        const copies = [];
+        const numbers = values.map((value) => {
+            if (typeof value === "number" || typeof value === "boolean") {
+                return Number(value);
+            }
+            const bytes = typeof value === "string" ? encoder.encode(value) : value;
+            const at = this.functions.calloc(bytes.length + 1, 1);
+            this.bytes(at, bytes.length).set(bytes);
+            copies.push(at);
+            return at;
+        });
+        const result = this.functions[name](...numbers);
+        copies.forEach((at) => this.functions.free(at));
+        return result;
+    }
+
+    /**
+     * @param {number} at
+     * @param {number} [length]
+     */
+    bytes(at, length) {
+        return new Uint8Array(this.memory.buffer, at, length);
+    }
+
+    /** @param {number} at */
+    text(at) {
+        const rest = this.bytes(at);
+        return decoder.decode(rest.subarray(0, rest.indexOf(0)));
+    }
+
+    /**
+     * Between calls, the memory is all the state that an instance has.
+     * @param {ArrayBuffer} spare used if it is the right size
+     */
+    save(spare) {
+        const all = this.bytes(0);
+        const image = spare.byteLength === all.length ? spare : new ArrayBuffer(all.length);
+        new Uint8Array(image).set(all);
+        return image;
+    }
+
+    /** @param {ArrayBuffer} image */
+    restore(image) {
+        const missing = image.byteLength - this.memory.buffer.byteLength;
+        if (missing > 0) {
+            this.memory.grow(missing / PAGE_BYTES);
+        }
+        this.bytes(0).set(new Uint8Array(image));
+    }
+
+    /**
+     * The imports with which C makes an object, a field at a time.
+     * @param {Host["deliver"]} deliver is given each whole one
+     */
+    builder(deliver) {
+        /** @type {any[]} */
+        const open = [];
+        /** @type {(key: number, value: unknown) => void} */
+        const put = (key, value) => {
+            const parent = open[open.length - 1];
+            parent[key ? this.text(key) : parent.length] = value;
+        };
+        /** @type {Record<string, (key: number, value: number) => void>} */
+        const imports = {
+            put_number: put,
+            put_flag: (key, value) => put(key, value !== 0),
+            put_text: (key, at) => put(key, at ? this.text(at) : null),
+            begin_object: () => open.push({}),
+            begin_list: () => open.push([]),
+            end: (key) => (open.length > 1 ? put(key, open.pop()) : deliver(open.pop())),
+        };
+        return imports;
+    }
+}
