@@ -29,6 +29,7 @@ Test(typing, letters_work_on_other_scripts_layouts)
     expect_meanings("πσνρΠΣ", "psnrps");
     expect_meanings("פדמר", "psnr");
     expect_meanings("حسىق؟", "psnr?");
+    expect_meanings("թվլս", "psnr");
     expect_meanings("პსნრ", "psnr");
     expect_meanings("जेली", "psnr");
     expect_meanings("ยหืพ", "psnr");
