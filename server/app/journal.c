@@ -118,6 +118,11 @@ void journal_write(journal *self, json_t *event, const char *format, ...)
     json_decref(event);
 }
 
+void journal_show(journal *self, const char *line)
+{
+    printer_line(self->words, line);
+}
+
 void journal_warn(journal *self, const char *format, ...)
 {
     char words[WORDS_SIZE] = "";

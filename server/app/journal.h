@@ -27,6 +27,9 @@ bool journal_admits(journal *self, journal_topic topic, int64_t now_ns);
 void journal_write(journal *self, json_t *event, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+/* A line of our own for stderr, with no time before it and nothing escaped. */
+void journal_show(journal *self, const char *line);
+
 /* Goes to stderr in words, and also to stdout as a `warning` event. */
 void journal_warn(journal *self, const char *format, ...) __attribute__((format(printf, 2, 3)));
 

@@ -26,9 +26,9 @@ static uint32_t slots_per_host(uint32_t max_clients)
     return (max_clients <= ONE_HOST_UP_TO ? max_clients : CLIENTS_PER_HOST) + SPARE_SLOTS;
 }
 
-uint32_t listener_peers(uint32_t max_clients)
+uint32_t listener_peers(const listener *self)
 {
-    return host_count(max_clients) * slots_per_host(max_clients);
+    return self->count * self->slots;
 }
 
 /* The kernel trims the request without a word, so read back what it granted. */

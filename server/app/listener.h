@@ -17,13 +17,13 @@ typedef struct {
     bool small_buffers; /* the kernel granted less receive buffer than a crowd needs */
 } listener;
 
-/* How many peer numbers a listener for that many clients uses. */
-uint32_t listener_peers(uint32_t max_clients);
-
 /* Call listener_close whether or not it succeeds. */
 bool listener_open(listener *self, const char *bind_to, uint16_t port, uint32_t max_clients,
                    problem *why);
 void listener_close(listener *self);
+
+/* How many peer numbers it uses. */
+uint32_t listener_peers(const listener *self);
 
 struct sockaddr_in listener_peer_address(const listener *self, uint32_t peer);
 

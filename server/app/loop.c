@@ -17,10 +17,14 @@
 #define SOURCE_STOP   UINT32_MAX
 #define SOURCE_STORE  (UINT32_MAX - 1)
 #define SOURCE_HANGUP (UINT32_MAX - 2)
+#define SOURCE_WEB    (UINT32_MAX - 3)
 
 typedef struct {
     server *parts;
     int sources;
+    metrics *counted;
+    uint32_t first_web_peer;
+    int packets; /* taken in by the transport that is being served */
     int64_t hosts_due_ns;
     bool stopping;
     bool saves_fail;
@@ -41,6 +45,11 @@ static void send_packets(loop *self, int most)
     host *last = NULL;
     while (most-- > 0 &&
            rs_authority_next_packet(self->parts->authority, rs_now(), &packet) == RS_OK) {
+        metrics_sent(self->counted, &packet, rs_now());
+        if (packet.peer >= self->first_web_peer) {
+            web_send(self->parts->pages, packet.peer - self->first_web_peer, &packet);
+            continue;
+        }
         host *next = port->hosts[packet.peer / port->slots];
         host_send(next, packet.peer % port->slots, &packet);
         if (packet.channel == RS_CHANNEL_TIME) {
@@ -56,6 +65,20 @@ static void send_packets(loop *self, int most)
     }
 }
 
+/* Time replies come out first, so this many covers all that were just asked for. */
+static void send_replies(loop *self)
+{
+    send_packets(self, self->packets);
+    self->packets = 0;
+}
+
+static struct sockaddr_in address_of(const loop *self, uint32_t peer)
+{
+    return peer < self->first_web_peer
+               ? listener_peer_address(&self->parts->port, peer)
+               : web_peer_address(self->parts->pages, peer - self->first_web_peer);
+}
+
 static void pass_on(loop *self, uint32_t first_peer, const host_event *event)
 {
     server *parts = self->parts;
@@ -63,14 +86,18 @@ static void pass_on(loop *self, uint32_t first_peer, const host_event *event)
     if (event->type == HOST_PACKET) {
         rs_authority_receive(parts->authority, peer, event->bytes, event->length,
                              event->arrived_ns);
+        metrics_received(self->counted, peer, event->bytes, event->length, event->arrived_ns);
+        self->packets++;
     } else if (event->type == HOST_CONNECTED) {
         rs_authority_connect(parts->authority, peer, rs_now());
+        self->packets++;
     } else if (event->type == HOST_JUNK) {
         narrate_fault(parts->log, event->fault, NULL);
     } else {
-        struct sockaddr_in from = listener_peer_address(&parts->port, peer);
+        struct sockaddr_in from = address_of(self, peer);
         if (event->fault) {
             narrate_fault(parts->log, event->fault, &from);
+            metrics_dropped(self->counted, peer, event->fault);
         }
         rs_authority_disconnect(parts->authority, peer);
     }
@@ -81,15 +108,24 @@ static void serve_host(loop *self, uint32_t index)
     const listener *port = &self->parts->port;
     host *which = port->hosts[index];
     host_event event;
-    int packets = 0;
     host_service(which);
     while (host_next_event(which, &event)) {
         pass_on(self, index * port->slots, &event);
-        packets++;
     }
-    /* Time replies come out first, so this many covers all that were just asked for. */
-    send_packets(self, packets);
+    send_replies(self);
     flush(self, which);
+}
+
+static void hear_from_web(void *user, const host_event *event)
+{
+    loop *self = user;
+    pass_on(self, self->first_web_peer, event);
+}
+
+static void serve_web(loop *self)
+{
+    web_service(self->parts->pages);
+    send_replies(self);
 }
 
 static void serve_due_hosts(loop *self, int64_t now_ns)
@@ -114,6 +150,7 @@ static void finish_save(loop *self)
 {
     const char *failure = store_finish(self->parts->state);
     rs_authority_saved(self->parts->authority, failure, rs_now());
+    metrics_saved(self->counted, !failure, rs_now());
     if (failure && !self->saves_fail) {
         journal_warn(self->parts->log, "%s; commands are refused until it can be", failure);
     } else if (!failure && self->saves_fail) {
@@ -128,12 +165,13 @@ static void take_events(loop *self)
     rs_event event;
     event.size = sizeof event;
     while (rs_authority_next_event(parts->authority, rs_now(), &event) == RS_OK) {
+        metrics_event(self->counted, &event);
         if (event.type == RS_EVENT_SAVE) {
             store_begin(parts->state, parts->authority);
         } else if (event.type == RS_EVENT_RELOAD) {
             parts->reload(parts->user);
         } else {
-            narrate_event(parts->log, &event, listener_peer_address(&parts->port, event.peer));
+            narrate_event(parts->log, &event, address_of(self, event.peer));
         }
     }
 }
@@ -141,6 +179,7 @@ static void take_events(loop *self)
 static int64_t next_deadline(const loop *self)
 {
     int64_t due_ns = min_i64(rs_authority_deadline(self->parts->authority), hosts_deadline(self));
+    due_ns = min_i64(due_ns, web_deadline(self->parts->pages));
     return min_i64(due_ns, journal_summarise(self->parts->log, rs_now()));
 }
 
@@ -153,6 +192,8 @@ static void serve_source(loop *self, uint32_t source)
         self->parts->reload(self->parts->user);
     } else if (source == SOURCE_STORE) {
         finish_save(self);
+    } else if (source == SOURCE_WEB) {
+        serve_web(self);
     } else {
         serve_host(self, source);
     }
@@ -171,27 +212,46 @@ static void take_turn(loop *self)
     if (now_ns >= hosts_deadline(self)) {
         serve_due_hosts(self, now_ns);
     }
+    if (now_ns >= web_deadline(self->parts->pages)) {
+        serve_web(self);
+    }
     send_packets(self, SEND_BATCH);
     take_events(self);
 }
 
-static bool watch(const loop *self, int descriptor, uint32_t source)
+static bool watch_all(loop *self)
 {
-    return wait_set_put(self->sources, descriptor, WAIT_INPUT, source);
+    const server *parts = self->parts;
+    int set = self->sources;
+    web_owner owner = {parts->authority, self->counted, hear_from_web, self};
+    bool well =
+        wait_set_add(set, parts->stop, SOURCE_STOP) &&
+        (!parts->reload || wait_set_add(set, parts->hangup, SOURCE_HANGUP)) &&
+        (!parts->state || wait_set_add(set, store_descriptor(parts->state), SOURCE_STORE)) &&
+        (!parts->pages || wait_set_add(set, web_begin(parts->pages, owner), SOURCE_WEB));
+    for (uint32_t i = 0; well && i < parts->port.count; i++) {
+        well = wait_set_add(set, host_socket(parts->port.hosts[i]), i);
+    }
+    return well;
+}
+
+uint32_t loop_peers(const server *parts)
+{
+    return listener_peers(&parts->port) + web_peers(parts->pages);
 }
 
 bool loop_run(server *parts)
 {
-    loop self = {.parts = parts, .sources = wait_set_open(), .hosts_due_ns = RS_NEVER};
-    bool watching = watch(&self, parts->stop, SOURCE_STOP) &&
-                    (!parts->reload || watch(&self, parts->hangup, SOURCE_HANGUP)) &&
-                    (!parts->state || watch(&self, store_descriptor(parts->state), SOURCE_STORE));
-    for (uint32_t i = 0; i < parts->port.count && watching; i++) {
-        watching = watch(&self, host_socket(parts->port.hosts[i]), i);
-    }
+    loop self = {.parts = parts,
+                 .sources = wait_set_open(),
+                 .first_web_peer = listener_peers(&parts->port),
+                 .hosts_due_ns = RS_NEVER};
+    self.counted = metrics_open(loop_peers(parts), self.first_web_peer);
+    bool watching = self.counted && watch_all(&self);
     while (watching && !self.stopping) {
         take_turn(&self);
     }
+    metrics_close(self.counted);
     if (self.sources >= 0) {
         close(self.sources);
     }

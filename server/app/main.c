@@ -2,6 +2,7 @@
 #include "server/app/loop.h"
 #include "server/app/matches.h"
 #include "server/app/narrate.h"
+#include "server/app/pages.h"
 #include "server/match/time_of_day.h"
 #include "shared/cli/args.h"
 #include "shared/cli/duration.h"
@@ -37,7 +38,8 @@ static int fail(const program *self, int status)
 static bool create_authority(program *self)
 {
     rs_authority_config config = {.size = sizeof config,
-                                  .max_peers = listener_peers(self->options.max_clients),
+                                  .max_peers = loop_peers(&self->parts),
+                                  .web_port = web_port(self->parts.pages),
                                   .max_clients = self->options.max_clients,
                                   .sign = self->has_key ? key_sign : NULL,
                                   .key = &self->key,
@@ -93,9 +95,12 @@ static void announce(const program *self)
     int64_t now_ns = rs_now();
     int64_t server_ns = 0;
     rs_authority_server_time(parts->authority, now_ns, &server_ns);
-    narrate_listening(parts->log, parts->port.address, now_ns, server_ns);
+    narrate_listening(parts->log, parts->port.address, web_port(parts->pages), now_ns, server_ns);
     if (self->finding != STORE_EMPTY) {
         tell_of_restore(self);
+    }
+    if (parts->pages) {
+        pages_announce(parts->pages, &self->options, parts->port.address, parts->log);
     }
     if (!self->has_key) {
         journal_warn(parts->log, "%s; commands are refused (see --key)", self->key_trouble.text);
@@ -123,6 +128,18 @@ static int open_state(program *self)
     return EXIT_SUCCESS;
 }
 
+static bool open_ports(program *self)
+{
+    const server_options *options = &self->options;
+    server *parts = &self->parts;
+    if (!listener_open(&parts->port, options->bind, options->port, options->max_clients,
+                       &self->why)) {
+        return false;
+    }
+    parts->pages = options->web ? pages_open(options, parts->port.address, &self->why) : NULL;
+    return parts->pages || !options->web;
+}
+
 static int serve(program *self)
 {
     const server_options *options = &self->options;
@@ -136,9 +153,7 @@ static int serve(program *self)
         self->why = self->key_trouble;
         return fail(self, EXIT_USAGE);
     }
-    if (!listener_open(&parts->port, options->bind, options->port, options->max_clients,
-                       &self->why) ||
-        !create_authority(self)) {
+    if (!open_ports(self) || !create_authority(self)) {
         return fail(self, EXIT_FAILURE);
     }
     int status = options->state ? open_state(self) : EXIT_SUCCESS;
@@ -174,6 +189,7 @@ int main(int argc, char **argv)
     file_fill_closed_streams();
     program self = {.options = server_options_parse(argv)};
     int status = run(&self);
+    web_close(self.parts.pages);
     listener_close(&self.parts.port);
     store_close(self.parts.state);
     journal_close(self.parts.log);

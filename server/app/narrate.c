@@ -20,12 +20,15 @@ static address_text describe(struct sockaddr_in address)
     return out;
 }
 
-void narrate_listening(journal *log, struct sockaddr_in address, int64_t local_ns,
-                       int64_t server_ns)
+void narrate_listening(journal *log, struct sockaddr_in address, uint16_t web_port,
+                       int64_t local_ns, int64_t server_ns)
 {
     /* Scripts take the difference of the two for the true offset, so round that and not each. */
     json_int_t server_us = json_us(local_ns) + json_us(server_ns - local_ns);
     json_t *fields = json_pack("{si sI}", "port", ntohs(address.sin_port), "server_us", server_us);
+    if (web_port) {
+        json_object_set_new(fields, "web_port", json_integer(web_port));
+    }
     journal_write(log, json_event("listening", local_ns, fields), "listening on UDP %s",
                   describe(address).text);
 }

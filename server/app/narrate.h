@@ -6,8 +6,8 @@
 
 #include <netinet/in.h>
 
-void narrate_listening(journal *log, struct sockaddr_in address, int64_t local_ns,
-                       int64_t server_ns);
+void narrate_listening(journal *log, struct sockaddr_in address, uint16_t web_port,
+                       int64_t local_ns, int64_t server_ns);
 
 /* `from` is the address of the event's peer, if it has one. */
 void narrate_event(journal *log, const rs_event *event, struct sockaddr_in from);

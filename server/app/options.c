@@ -22,6 +22,8 @@ static const char HELP[] =
     "Serving:\n"
     "  --bind ADDR       listen on this address alone (default: all)\n"
     "  --port N          UDP port (default 7340; 0 picks a free one)\n"
+    "  --web             also serve pages for phones and TVs, on that TCP port\n"
+    "  --web-port N      the same, on another (0 picks a free one)\n"
     "  --max-clients N   default 256, at most 50000\n"
     "  --state FILE      keep the match there, and carry on from it after a crash\n"
     "  --key FILE        the operator key, made if missing\n"
@@ -68,6 +70,11 @@ static void take_other_flag(args *line, server_options *options)
         options->bind = args_text(line);
     } else if (args_flag(line, "--port")) {
         options->port = (uint16_t)args_number(line, 0, UINT16_MAX);
+    } else if (args_flag(line, "--web")) {
+        options->web = true;
+    } else if (args_flag(line, "--web-port")) {
+        options->web = true;
+        options->web_port = (int32_t)args_number(line, 0, UINT16_MAX);
     } else if (args_flag(line, "--max-clients")) {
         options->max_clients = (uint32_t)args_number(line, 1, MOST_CLIENTS);
     } else if (args_flag(line, "--json")) {
@@ -92,6 +99,7 @@ server_options server_options_parse(char **argv)
 {
     server_options options = {.bind = "0.0.0.0",
                               .port = RS_DEFAULT_PORT,
+                              .web_port = WEB_ON_SAME_PORT,
                               .max_clients = 256,
                               .round_ns = 30 * RS_SECOND,
                               .break_ns = 10 * RS_SECOND};

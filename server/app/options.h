@@ -4,9 +4,13 @@
 
 #include "roundsync.h"
 
+#define WEB_ON_SAME_PORT (-1)
+
 typedef struct {
     const char *bind;
     uint16_t port;
+    bool web;
+    int32_t web_port;
     uint32_t max_clients;
     bool json;
     bool check;

@@ -3,7 +3,9 @@
 #include "shared/os/clock.h"
 
 #include <linux/sockios.h>
+#include <string.h>
 #include <sys/ioctl.h>
+#include <sys/socket.h>
 
 #define MAX_AGE_NS (250 * RS_MILLISECOND)
 
@@ -24,15 +26,37 @@ int64_t stamp_convert(stamp_clock *self, int64_t stamp_ns, int64_t wall_ns, int6
     return now_ns - age_ns;
 }
 
-int64_t stamp_read(stamp_clock *self, int socket)
+static int64_t to_steady(stamp_clock *self, struct timespec stamp)
 {
-    struct timespec stamp = {0};
-    ioctl(socket, SIOCGSTAMPNS, &stamp); /* a failure leaves a stamp too old to be believed */
     /* The first read of a clock after a sleep is slow, and must not come between the next two.
      * They are in this order so that any pause between them makes the arrival later. */
     rs_now();
     int64_t wall_ns = clock_read(CLOCK_REALTIME);
     return stamp_convert(self, clock_from_timespec(stamp), wall_ns, rs_now());
+}
+
+int64_t stamp_read(stamp_clock *self, int socket)
+{
+    struct timespec stamp = {0};
+    ioctl(socket, SIOCGSTAMPNS, &stamp); /* a failure leaves a stamp too old to be believed */
+    return to_steady(self, stamp);
+}
+
+ssize_t stamp_receive(stamp_clock *self, int socket, void *bytes, size_t size, int64_t *arrived_ns)
+{
+    struct timespec stamp = {0};
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof stamp)];
+    struct msghdr message = {.msg_iov = &(struct iovec){bytes, size},
+                             .msg_iovlen = 1,
+                             .msg_control = control,
+                             .msg_controllen = sizeof control};
+    ssize_t count = recvmsg(socket, &message, MSG_DONTWAIT);
+    struct cmsghdr *note = count > 0 ? CMSG_FIRSTHDR(&message) : NULL;
+    if (note && note->cmsg_type == SCM_TIMESTAMPNS) {
+        memcpy(&stamp, CMSG_DATA(note), sizeof stamp);
+    }
+    *arrived_ns = to_steady(self, stamp);
+    return count;
 }
 
 /* Asking for a stamp is what switches them on. SO_TIMESTAMPNS would send them elsewhere. */

@@ -57,12 +57,10 @@ int wait_set_open(void)
     return epoll_create1(EPOLL_CLOEXEC);
 }
 
-bool wait_set_put(int set, int socket, wait_kind kind, uint32_t tag)
+bool wait_set_add(int set, int descriptor, uint32_t tag)
 {
-    struct epoll_event wanted = {.events = kind == WAIT_OUTPUT ? EPOLLOUT : EPOLLIN,
-                                 .data.u32 = tag};
-    return epoll_ctl(set, EPOLL_CTL_MOD, socket, &wanted) == 0 ||
-           epoll_ctl(set, EPOLL_CTL_ADD, socket, &wanted) == 0;
+    struct epoll_event wanted = {.events = EPOLLIN, .data.u32 = tag};
+    return epoll_ctl(set, EPOLL_CTL_ADD, descriptor, &wanted) == 0;
 }
 
 size_t wait_set_take(int set, int64_t deadline_ns, uint32_t tags[WAIT_SET_BATCH])

@@ -37,11 +37,9 @@ void bell_ring(int bell);
 void bell_silence(int bell);
 
 /* A set holds thousands of sockets at no cost for the quiet ones. It is a descriptor too, with
- * input while any member is ready. A socket leaves it by being closed. */
+ * input while any member has input. A socket leaves it by being closed. */
 int wait_set_open(void);
-
-/* Adds a socket, or changes what it is awaited for: WAIT_INPUT or WAIT_OUTPUT. */
-bool wait_set_put(int set, int socket, wait_kind kind, uint32_t tag);
+bool wait_set_add(int set, int descriptor, uint32_t tag);
 
 /* Returns how many are ready, with their tags. The deadline is rounded up to a millisecond. */
 size_t wait_set_take(int set, int64_t deadline_ns, uint32_t tags[WAIT_SET_BATCH]);

@@ -43,11 +43,6 @@ typedef struct {
     udp_arrival arrival;
 } relay;
 
-static bool watch(relay *self, int descriptor, uint32_t source)
-{
-    return wait_set_put(self->sources, descriptor, WAIT_INPUT, source);
-}
-
 /* ---- Sessions ------------------------------------------------------------------------------ */
 
 static void close_session(session *slot)
@@ -91,7 +86,7 @@ static session *open_session(relay *self, const struct sockaddr_in *client, int6
         return NULL;
     }
     *slot = (session){.client = *client, .upstream = upstream, .used_ns = now_ns};
-    if (!watch(self, upstream, index)) {
+    if (!wait_set_add(self->sources, upstream, index)) {
         close_session(slot);
         return NULL;
     }
@@ -197,9 +192,9 @@ bool relay_run(const relay_config *config)
     self->sources = wait_set_open();
     self->timer = timerfd_create(CLOCK_BOOTTIME, TFD_CLOEXEC);
     bool served = self->sources >= 0 && self->timer >= 0 &&
-                  watch(self, self->timer, SOURCE_TIMER) &&
-                  watch(self, config->listener, SOURCE_LISTENER) &&
-                  watch(self, config->stop, SOURCE_STOP) && serve(self);
+                  wait_set_add(self->sources, self->timer, SOURCE_TIMER) &&
+                  wait_set_add(self->sources, config->listener, SOURCE_LISTENER) &&
+                  wait_set_add(self->sources, config->stop, SOURCE_STOP) && serve(self);
     int cause = errno;
     close_sessions_idle_since(self, RS_NEVER);
     while (self->queue.count) {

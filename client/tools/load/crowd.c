@@ -87,7 +87,7 @@ static void note_dial(void *user, int socket)
 {
     member *who = user;
     crowd *self = who->all;
-    wait_set_put(self->sockets, socket, WAIT_INPUT, (uint32_t)(who - self->members));
+    wait_set_add(self->sockets, socket, (uint32_t)(who - self->members));
     if (who->joined && !who->dropped) {
         who->dropped = true;
         self->totals->dropped++;

@@ -1,0 +1,41 @@
+/* One TCP port that serves the pages over HTTP, and takes WebSocket peers for the authority. */
+#ifndef SERVER_WEB_WEB_H
+#define SERVER_WEB_WEB_H
+
+#include "server/web/metrics.h"
+#include "shared/cli/report.h"
+#include "shared/os/host.h"
+
+typedef struct web web;
+
+typedef struct {
+    const rs_authority *authority; /* for /api/rooms */
+    const metrics *counted;        /* for /metrics */
+
+    /* Told of its peers, as by an ENet host. It must not call web_send. */
+    void (*hear)(void *user, const host_event *event);
+    void *user;
+} web_owner;
+
+/* Null, with the reason, if it cannot listen. It may have room for fewer peers than
+ * `most_peers`, if the limit on open files is low. */
+web *web_open(struct sockaddr_in address, uint32_t most_peers, problem *why);
+void web_close(web *self);
+
+/* Null has no port, no peers and no deadline. */
+uint16_t web_port(const web *self);
+uint32_t web_peers(const web *self);
+int64_t web_deadline(const web *self);
+
+/* Call it once, before what follows. Returns a descriptor to wait for. */
+int web_begin(web *self, web_owner owner);
+
+/* Call it when that has input, or at the deadline. */
+void web_service(web *self);
+
+/* Sends at once. A peer that cannot take the packet is closed, and the owner hears of that. */
+void web_send(web *self, uint32_t peer, const rs_packet *packet);
+
+struct sockaddr_in web_peer_address(const web *self, uint32_t peer);
+
+#endif
