@@ -10,7 +10,7 @@ static const char LATIN[] = "qwertyuiopasdfghjklzxcvbnm";
  * to the rows above it. */
 static const char *const LAYOUTS[] = {
     "йцукенгшщзфывапролдячсмить",                           /* Russian */
-    "........ў..і..............",                           /* Belarusian and Ukrainian */
+    "...........і..............",                           /* Ukrainian */
     ".ςερτυθιοπασδφγηξκλζχψωβνμ",                           /* Greek */
     "..קראטוןםפשדגכעיחלךזסבהנמצ",                           /* Hebrew */
     "ضصثقفغعهخحشسيبلاتنمئءؤرﻻىة",                           /* Arabic */

@@ -144,12 +144,23 @@ static void show_timeout(view *self, const rs_reading *reading)
     self->widest = (int)strlen(self->digits);
 }
 
+/* Figures that follow right-to-left words are drawn before them, unless this mark stands between.
+ */
+static const char *direction_mark(const char *label)
+{
+    const unsigned char hebrew_and_beyond = 0xd6; /* as the first byte of a character */
+    while (*label && (unsigned char)*label < hebrew_and_beyond) {
+        label++;
+    }
+    return *label ? "\u200e" : "";
+}
+
 static void show_next(view *self, const rs_reading *reading)
 {
     if (!reading->next_label[0]) {
         return;
     }
-    SAY(self->next, "Next: %s", reading->next_label);
+    SAY(self->next, "Next: %s%s", reading->next_label, direction_mark(reading->next_label));
     if (is_just_round(reading->next_label) && reading->rounds != 1) {
         SAY(self->next, " %u", reading->next_round);
     } else if (reading->next_round > reading->round) {

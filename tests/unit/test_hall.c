@@ -89,6 +89,13 @@ Test(hall, the_pairings_say_which_round_comes_next)
     cr_expect_str_eq(view_of(reading, PLAIN).next, "Next: Round 2 · 10:00");
 }
 
+Test(hall, a_right_to_left_label_leaves_the_figures_after_it)
+{
+    rs_reading reading = RUNNING;
+    strcpy(reading.next_label, "הפסקה");
+    cr_expect(strstr(view_of(reading, PLAIN).next, "\u200e · 10:00"));
+}
+
 Test(hall, time_taken_off_moves_the_bar_on_its_old_scale)
 {
     rs_reading reading = RUNNING;

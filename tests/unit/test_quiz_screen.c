@@ -102,16 +102,19 @@ Test(quiz_screen, a_ranking_comes_back_with_its_race)
 {
     board known = SECOND_ADA;
     board_hear(&known, &RANKING);
-    rs_reading others[] = {OPEN, OPEN, OPEN, OPEN};
-    others[0].run++;
-    others[1].opening++;
-    others[2].round--;
-    others[3].round++;
-    for (size_t i = 0; i < COUNT(others); i++) {
-        cr_expect_eq(look(&known, others[i]).row_count, 0, "case %zu", i);
-        others[i].buzzer = false;
-        cr_expect_eq(look(&known, others[i]).row_count, 0, "case %zu", i);
-        cr_expect_eq(look(&known, OPEN).row_count, 2, "case %zu", i);
+    const struct {
+        uint64_t run;
+        uint32_t round, opening;
+    } OTHERS[] = {{2, 2, 0}, {1, 2, 1}, {1, 1, 0}, {1, 3, 0}};
+    for (size_t i = 0; i < COUNT(OTHERS); i++) {
+        rs_reading other = OPEN;
+        other.run = OTHERS[i].run;
+        other.round = OTHERS[i].round;
+        other.opening = OTHERS[i].opening;
+        cr_expect_eq(look(&known, other).row_count, 0, "row %zu", i);
+        other.buzzer = false;
+        cr_expect_eq(look(&known, other).row_count, 0, "row %zu", i);
+        cr_expect_eq(look(&known, OPEN).row_count, 2, "row %zu", i);
     }
 }
 
