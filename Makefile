@@ -31,7 +31,7 @@ quiet   = $(if $(V),,@printf '  %-5s %s\n' $1 $@;)
 LIBRARY_USES := libenet:libenet-dev
 CLI_USES     := $(LIBRARY_USES) jansson:libjansson-dev libsodium:libsodium-dev \
                 libutf8proc:libutf8proc-dev $(call if_web,libqrencode:libqrencode-dev)
-SERVER_USES  := $(CLI_USES) inih:libinih-dev \
+SERVER_USES  := $(CLI_USES) inih:libinih-dev glib-2.0:libglib2.0-dev \
                 $(call if_web,libmicrohttpd:libmicrohttpd-dev -lwslay:libwslay-dev nettle:nettle-dev)
 CLIENT_USES  := $(CLI_USES) sdl2:libsdl2-dev SDL2_ttf:libsdl2-ttf-dev fontconfig:libfontconfig-dev \
                 sndfile:libsndfile1-dev
@@ -46,7 +46,7 @@ packages = $(foreach use,$1,$(lastword $(subst :, ,$(use))))
 uses_cflags = $$($(PKG_CONFIG) --cflags $(call modules,$1) | sed 's/\(^\| \)-I/ -isystem /g')
 uses_libs   = $$($(PKG_CONFIG) --libs $(call modules,$1)) $(filter -l%,$(names)) -lm -pthread
 
-SERVER_PACKAGES  = gcc libc6-dev pkg-config $(call packages,$(SERVER_USES))
+SERVER_PACKAGES  = gcc libc6-dev pkg-config tzdata $(call packages,$(SERVER_USES))
 RUN_PACKAGES     = $(SERVER_PACKAGES) $(call packages,$(CLIENT_USES)) \
                    fonts-inter fonts-dejavu-core fonts-noto-cjk
 TEST_PACKAGES    = $(RUN_PACKAGES) $(call packages,$(TEST_USES)) g++ git xvfb xdotool python3-enet

@@ -3,24 +3,21 @@
 #include "server/app/matches.h"
 #include "server/app/narrate.h"
 #include "server/app/pages.h"
-#include "server/match/time_of_day.h"
+#include "server/app/starts.h"
 #include "shared/cli/args.h"
-#include "shared/cli/duration.h"
 #include "shared/cli/file.h"
 #include "shared/cli/json_event.h"
 #include "shared/cli/key.h"
 #include "shared/cli/signals.h"
-#include "shared/os/clock.h"
 
 #include <errno.h>
-#include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
 typedef struct {
     server_options options;
-    matches rooms;
+    GPtrArray *files; /* until the rooms are open */
     operator_key key;
     bool has_key;
     problem key_trouble;
@@ -45,33 +42,19 @@ static bool create_authority(program *self)
                                   .key = &self->key,
                                   .durable = self->options.state != NULL};
     randombytes_buf(&config.epoch, sizeof config.epoch);
-    int64_t wall_ns = clock_read(CLOCK_REALTIME);
     rs_result result = rs_authority_create(&config, rs_now(), &self->parts.authority);
-    if (result == RS_OK) {
-        result = matches_open_rooms(&self->rooms, self->parts.authority, wall_ns);
+    for (unsigned i = 0; result == RS_OK && i < self->files->len; i++) {
+        match_file *file = self->files->pdata[i];
+        starts_settle(file, self->parts.authority);
+        result = rs_authority_add_room(self->parts.authority, &file->match);
     }
     return result == RS_OK || problem_set(&self->why, "cannot start: %s", rs_strerror(result));
 }
 
-/* The saved start stands, since an operator may have moved it. An edited file must not seem to. */
-static void tell_of_moved_starts(const program *self)
+static void follow_starts(const program *self)
 {
-    for (size_t i = 0; i < self->rooms.count; i++) {
-        const match_file *file = self->rooms.files[i];
-        rs_reading now = {.size = sizeof now};
-        rs_authority_read(self->parts.authority, file->match.room, rs_now(), &now);
-        if (now.step >= 0) {
-            continue;
-        }
-        int64_t by_file_ns =
-            time_of_day_start(&file->match, file->start_of_day_ns, clock_read(CLOCK_REALTIME));
-        int64_t apart_ns = llround((double)(by_file_ns - now.remaining_ns) / 1e9) * RS_SECOND;
-        if (apart_ns != 0) {
-            journal_warn(
-                self->parts.log,
-                "[%s] starts as saved, not at the file's time; to move it: roundsync-ctl add %s",
-                now.room, duration_format(apart_ns).text);
-        }
+    for (unsigned i = 0; self->finding == STORE_EMPTY && i < self->files->len; i++) {
+        starts_tell(self->files->pdata[i], self->parts.authority, self->parts.log);
     }
 }
 
@@ -81,7 +64,6 @@ static void tell_of_restore(const program *self)
     journal_write(self->parts.log,
                   json_event("restored", rs_now(), json_pack("{sb}", "paused", paused)),
                   "carrying on from %s", self->options.state);
-    tell_of_moved_starts(self);
     if (paused) {
         journal_warn(self->parts.log,
                      "the machine has restarted and its wall clock is implausible, so the match is "
@@ -102,6 +84,8 @@ static void announce(const program *self)
     if (parts->pages) {
         pages_announce(parts->pages, &self->options, parts->port.address, parts->log);
     }
+    matches_tell_doubts(self->files, parts->log);
+    follow_starts(self);
     if (!self->has_key) {
         journal_warn(parts->log, "%s; commands are refused (see --key)", self->key_trouble.text);
     }
@@ -140,6 +124,21 @@ static bool open_ports(program *self)
     return parts->pages || !options->web;
 }
 
+static int run_loop(program *self)
+{
+    server *parts = &self->parts;
+    parts->log = journal_open(self->options.json);
+    if (parts->log) {
+        announce(self);
+    }
+    g_clear_pointer(&self->files, g_ptr_array_unref);
+    if (!parts->log || !loop_run(parts)) {
+        problem_set(&self->why, "cannot start: %s", strerror(errno));
+        return fail(self, EXIT_FAILURE);
+    }
+    return EXIT_SUCCESS;
+}
+
 static int serve(program *self)
 {
     const server_options *options = &self->options;
@@ -157,27 +156,17 @@ static int serve(program *self)
         return fail(self, EXIT_FAILURE);
     }
     int status = options->state ? open_state(self) : EXIT_SUCCESS;
-    if (status != EXIT_SUCCESS) {
-        return status;
-    }
-    parts->log = journal_open(options->json);
-    if (parts->log) {
-        announce(self);
-    }
-    if (!parts->log || !loop_run(parts)) {
-        problem_set(&self->why, "cannot start: %s", strerror(errno));
-        return fail(self, EXIT_FAILURE);
-    }
-    return EXIT_SUCCESS;
+    return status == EXIT_SUCCESS ? run_loop(self) : status;
 }
 
 static int run(program *self)
 {
-    if (!matches_load(&self->rooms, &self->options, &self->why)) {
+    self->files = matches_load(&self->options, &self->why);
+    if (!self->files) {
         return fail(self, EXIT_USAGE);
     }
     if (self->options.check) {
-        matches_print(&self->rooms);
+        matches_print(self->files);
         return EXIT_SUCCESS;
     }
     return serve(self);
@@ -194,6 +183,6 @@ int main(int argc, char **argv)
     store_close(self.parts.state);
     journal_close(self.parts.log);
     rs_authority_destroy(self.parts.authority);
-    matches_free(&self.rooms);
+    g_clear_pointer(&self.files, g_ptr_array_unref);
     return status;
 }

@@ -2,21 +2,17 @@
 #ifndef SERVER_APP_MATCHES_H
 #define SERVER_APP_MATCHES_H
 
+#include "server/app/journal.h"
 #include "server/app/options.h"
 #include "server/match/match_file.h"
 
-typedef struct {
-    match_file *files[RS_MAX_ROOMS];
-    size_t count;
-} matches;
+/* Returns the match_files in order, for the caller to drop with g_ptr_array_unref; or null. It
+ * waits for the disk, and may be called on any one thread at a time. */
+GPtrArray *matches_load(const server_options *options, problem *why);
 
-/* Call matches_free whether or not it succeeds. */
-bool matches_load(matches *self, const server_options *options, problem *why);
-void matches_free(matches *self);
+/* For --check. */
+void matches_print(const GPtrArray *files);
 
-void matches_print(const matches *self);
-
-/* `wall_ns` is the wall clock at server time zero. */
-rs_result matches_open_rooms(const matches *self, rs_authority *authority, int64_t wall_ns);
+void matches_tell_doubts(const GPtrArray *files, journal *log);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include "shared/cli/args.h"
 
+#include <string.h>
+
 #define MOST_CLIENTS 50000
 
 static const char HELP[] =
@@ -17,6 +19,7 @@ static const char HELP[] =
     "\n"
     "Any other:\n"
     "  --config FILE     a match file; each one adds a room\n"
+    "  --config DIR      every *.ini in the folder, in order of name\n"
     "  --check           print the matches as understood, and exit\n"
     "\n"
     "Serving:\n"
@@ -31,7 +34,7 @@ static const char HELP[] =
     "  --json            print events as JSON on stdout, instead of words on stderr\n"
     "  --help, --version\n"
     "\n"
-    "DUR is like 90, 90s, 1m30s, 1:30, 1.5m or 250ms.\n"
+    "DUR is like 90s, 1m30, 1:30, 1h30, 1.5m or 250ms; a bare number is seconds.\n"
     "\n"
     "Examples:\n"
     "  roundsync-server --warmup 10s --round 3m --break 30s --rounds 5\n"
@@ -44,6 +47,15 @@ static int64_t phase_length(args *line)
         args_fail("%s must be 0, or 1ms or more", line->flag);
     }
     return length_ns;
+}
+
+static const char *take_path(args *line)
+{
+    const char *path = args_text(line);
+    if (!*path) {
+        args_fail("%s needs a file's name, not an empty one", line->flag);
+    }
+    return path;
 }
 
 static bool take_match_flag(args *line, server_options *options)
@@ -67,7 +79,7 @@ static bool take_match_flag(args *line, server_options *options)
 static void take_other_flag(args *line, server_options *options)
 {
     if (args_flag(line, "--bind")) {
-        options->bind = args_text(line);
+        options->bind = args_address(args_text(line), NULL);
     } else if (args_flag(line, "--port")) {
         options->port = (uint16_t)args_number(line, 0, UINT16_MAX);
     } else if (args_flag(line, "--web")) {
@@ -82,14 +94,14 @@ static void take_other_flag(args *line, server_options *options)
     } else if (args_flag(line, "--check")) {
         options->check = true;
     } else if (args_flag(line, "--state")) {
-        options->state = args_text(line);
+        options->state = take_path(line);
     } else if (args_flag(line, "--key")) {
-        options->key = args_text(line);
+        options->key = take_path(line);
     } else if (args_flag(line, "--config")) {
-        if (options->config_count == RS_MAX_ROOMS) {
-            args_fail("too many rooms: the limit is %d", RS_MAX_ROOMS);
+        if (options->config_count == MOST_ROOMS) {
+            args_fail("too many rooms: the limit is %d", MOST_ROOMS);
         }
-        options->configs[options->config_count++] = args_text(line);
+        options->configs[options->config_count++] = take_path(line);
     } else {
         args_unknown(line);
     }
@@ -110,6 +122,9 @@ server_options server_options_parse(char **argv)
         } else {
             take_other_flag(&line, &options);
         }
+    }
+    if (strchr(options.bind, ':')) {
+        args_fail("--bind takes an address alone; give the port with --port");
     }
     if (match_flag && options.config_count > 0) {
         args_fail("%s cannot go with --config: set it in the match file", match_flag);

@@ -5,6 +5,7 @@
 #include "roundsync.h"
 
 #define WEB_ON_SAME_PORT (-1)
+#define MOST_ROOMS       10000
 
 typedef struct {
     const char *bind;
@@ -16,7 +17,7 @@ typedef struct {
     bool check;
     const char *state;
     const char *key;
-    const char *configs[RS_MAX_ROOMS];
+    const char *configs[MOST_ROOMS]; /* files and folders */
     size_t config_count;
 
     /* The match that is played without --config */

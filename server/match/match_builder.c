@@ -1,39 +1,27 @@
 #include "server/match/match_builder.h"
 
-#include "server/match/match_value.h"
 #include "shared/cli/duration.h"
 #include "shared/cli/text.h"
 
-#include <ctype.h>
 #include <limits.h>
+#include <stdio.h>
 #include <string.h>
-#include <strings.h>
-
-static const struct {
-    const char *name;
-    bool of_phase;
-    bool free_text;
-    bool may_be_empty;
-} KEYS[MATCH_KEY_COUNT] = {
-    [MATCH_KEY_ROOM] = {.name = "room"},
-    [MATCH_KEY_TITLE] = {.name = "title", .free_text = true, .may_be_empty = true},
-    [MATCH_KEY_ROUNDS] = {.name = "rounds"},
-    [MATCH_KEY_START] = {.name = "start"},
-    [MATCH_KEY_MIN_PLAYERS] = {.name = "min_players"},
-    [MATCH_KEY_LABEL] = {.name = "label", .of_phase = true, .free_text = true},
-    [MATCH_KEY_LENGTH] = {.name = "length", .of_phase = true},
-    [MATCH_KEY_WARN] = {.name = "warn", .of_phase = true, .may_be_empty = true},
-    [MATCH_KEY_END] = {.name = "end", .of_phase = true},
-    [MATCH_KEY_ONCE] = {.name = "once", .of_phase = true},
-    [MATCH_KEY_BETWEEN] = {.name = "between", .of_phase = true},
-    [MATCH_KEY_BUZZER] = {.name = "buzzer", .of_phase = true},
-};
 
 /* Moves the blame to an earlier line, and returns where to write the cause. */
 static problem *blame(match_builder *self, unsigned line)
 {
     self->line = line;
     return &self->cause;
+}
+
+static const char *keep_source(match_builder *self, unsigned line)
+{
+    char source[PATH_MAX];
+    char valid[RS_TITLE_SIZE]; /* a path need not be UTF-8; the cause needs room too */
+    size_t length = strlen(self->path);
+    snprintf(source, sizeof source, line ? "%s:%u" : "%s",
+             length < sizeof valid / 2 ? self->path : basename(self->path), line);
+    return g_string_chunk_insert(self->file->texts, text_escape(valid, sizeof valid, source));
 }
 
 /* ---- Sections ------------------------------------------------------------------------------ */
@@ -76,6 +64,10 @@ static bool check_phase(match_builder *self)
                            duration_format(phase->warn_ns[0]).text,
                            duration_format(phase->length_ns).text);
     }
+    if (phase->lockout_ns && !phase->buzzer) {
+        return problem_set(blame(self, self->key_lines[MATCH_KEY_LOCKOUT]),
+                           "'lockout' belongs in the phase that has 'buzzer = yes'");
+    }
     return check_order(self, index);
 }
 
@@ -85,7 +77,9 @@ static bool close_section(match_builder *self)
         return false;
     }
     self->phase = NULL;
-    memset(self->key_lines, 0, sizeof self->key_lines);
+    for (match_key key = MATCH_FIRST_PHASE_KEY; key < MATCH_KEY_COUNT; key++) {
+        self->key_lines[key] = 0;
+    }
     return true;
 }
 
@@ -104,18 +98,17 @@ bool match_builder_open_match(match_builder *self)
 }
 
 /* Scripts see the name in lower case. Screens still show "Group B" as it was written. */
-static void name_phase(match_file *file, size_t index, const char *written)
+static bool name_phase(match_file *file, rs_phase *phase, const char *written, problem *why)
 {
-    char *name = file->names[index];
-    for (char *at = name; *at; at++) {
-        *at = (char)tolower((unsigned char)*at);
-    }
-    file->phases[index].name = name;
+    char *name = g_ascii_strdown(written, -1);
+    bool kept = match_keep_text(file, name, RS_NAME_SIZE, &phase->name, why);
     if (strcmp(name + 1, written + 1) != 0) {
-        text_append(file->labels[index], RS_LABEL_SIZE, "%s", written);
-        file->labels[index][0] = (char)toupper((unsigned char)written[0]);
-        file->phases[index].label = file->labels[index];
+        char *label = g_string_chunk_insert(file->texts, written);
+        label[0] = g_ascii_toupper(label[0]);
+        phase->label = label;
     }
+    g_free(name);
+    return kept;
 }
 
 bool match_builder_open_phase(match_builder *self, const char *name)
@@ -132,78 +125,33 @@ bool match_builder_open_phase(match_builder *self, const char *name)
     if (!*name) {
         return problem_set(&self->cause, "the phase needs a name, as in [phase round]");
     }
-    if (!match_value_text(name, file->names[index], RS_NAME_SIZE, &why)) {
-        return problem_set(&self->cause, "the phase's name: %s", why.text);
-    }
-    for (size_t i = 0; i < index; i++) {
-        if (strcasecmp(file->names[i], name) == 0) {
-            return problem_set(&self->cause,
-                               "[phase %s] is already on line %u; give this one another name", name,
-                               self->phase_lines[i]);
-        }
-    }
-    name_phase(file, index, name);
-    self->phase = &file->phases[file->match.phase_count++];
+    file->phases = g_renew(rs_phase, file->phases, ++file->match.phase_count);
+    self->phase = &file->phases[index];
+    *self->phase = (rs_phase){0};
     self->phase_lines[index] = self->line;
-    return true;
+    return name_phase(file, self->phase, name, &why) ||
+           problem_set(&self->cause, "the phase's name: %s", why.text);
 }
 
 /* ---- Keys ---------------------------------------------------------------------------------- */
 
-static bool set_match_key(match_file *file, match_key key, const char *value, problem *why)
+static bool set_key(match_builder *self, match_key key, char *value)
 {
-    rs_match *match = &file->match;
-    switch (key) {
-    case MATCH_KEY_ROOM:
-        return match_value_text(value, file->room, sizeof file->room, why);
-    case MATCH_KEY_TITLE:
-        return match_value_text(value, file->title, sizeof file->title, why);
-    case MATCH_KEY_ROUNDS:
-        return match_value_count(value, 0, RS_MAX_ROUNDS, &match->rounds, why);
-    case MATCH_KEY_START:
-        return match_value_start(value, &match->start, &file->start_of_day_ns, why);
-    default:
-        return match_value_count(value, 1, MATCH_FILE_MAX_PLAYERS, &match->min_players, why);
-    }
-}
-
-static bool set_phase_key(match_builder *self, match_key key, char *value, problem *why)
-{
-    rs_phase *phase = self->phase;
-    char *label = self->file->labels[phase - self->file->phases];
-    switch (key) {
-    case MATCH_KEY_LABEL:
-        phase->label = label;
-        return match_value_text(value, label, RS_LABEL_SIZE, why);
-    case MATCH_KEY_LENGTH:
-        return match_value_duration(value, &phase->length_ns, why);
-    case MATCH_KEY_WARN:
-        return match_value_warnings(value, phase->warn_ns, why);
-    case MATCH_KEY_END:
-        return match_value_end(value, &phase->end, why);
-    case MATCH_KEY_ONCE:
-        return match_value_flag(value, &phase->once, why);
-    case MATCH_KEY_BETWEEN:
-        return match_value_flag(value, &phase->between, why);
-    default:
-        return match_value_flag(value, &phase->buzzer, why);
-    }
-}
-
-static bool set_key(match_builder *self, match_key key, char *value, problem *why)
-{
+    const char *name = match_key_name(key);
     if (self->key_lines[key]) {
-        return problem_set(why, "it is already set on line %u", self->key_lines[key]);
+        return problem_set(&self->cause, "%s: it is already set on line %u", name,
+                           self->key_lines[key]);
     }
     self->key_lines[key] = self->line;
-    if (!match_value_unwrap(value, KEYS[key].free_text, why)) {
-        return false;
+    problem why = {""};
+    if (!match_key_set(self->file, self->phase, key, value, &why)) {
+        return problem_set(&self->cause, "%s: %s", name, why.text);
     }
-    if (!*value && !KEYS[key].may_be_empty) {
-        return problem_set(why, "the value is missing");
+    if (why.text[0]) {
+        g_ptr_array_add(self->file->doubts,
+                        g_strdup_printf("%s:%u: %s: %s", self->path, self->line, name, why.text));
     }
-    return self->phase ? set_phase_key(self, key, value, why)
-                       : set_match_key(self->file, key, value, why);
+    return true;
 }
 
 static bool refuse_unknown_key(match_builder *self, const char *name)
@@ -211,8 +159,8 @@ static bool refuse_unknown_key(match_builder *self, const char *name)
     bool in_phase = self->phase != NULL;
     char known[128] = "";
     for (match_key key = 0; key < MATCH_KEY_COUNT; key++) {
-        if (KEYS[key].of_phase == in_phase) {
-            text_append(known, sizeof known, "%s%s", *known ? ", " : "", KEYS[key].name);
+        if ((key >= MATCH_FIRST_PHASE_KEY) == in_phase) {
+            text_append(known, sizeof known, "%s%s", *known ? ", " : "", match_key_name(key));
         }
     }
     return problem_set(&self->cause, "unknown key '%s'; %s takes %s", name,
@@ -221,41 +169,48 @@ static bool refuse_unknown_key(match_builder *self, const char *name)
 
 bool match_builder_set(match_builder *self, const char *name, char *value)
 {
-    match_key key = 0;
-    while (key < MATCH_KEY_COUNT && strcasecmp(KEYS[key].name, name) != 0) {
-        key++;
-    }
+    match_key key = match_key_named(name);
     if (key == MATCH_KEY_COUNT) {
         return refuse_unknown_key(self, name);
     }
+    bool of_phase = key >= MATCH_FIRST_PHASE_KEY;
     bool in_match = self->match_line && !self->phase;
-    if (KEYS[key].of_phase ? !self->phase : !in_match) {
+    if (of_phase ? !self->phase : !in_match) {
         return problem_set(&self->cause, "'%s' belongs under %s", name,
-                           KEYS[key].of_phase ? "[phase NAME]" : "[match]");
+                           of_phase ? "[phase NAME]" : "[match]");
     }
-    problem why;
-    return set_key(self, key, value, &why) ||
-           problem_set(&self->cause, "%s: %s", KEYS[key].name, why.text);
+    return set_key(self, key, value);
 }
 
 /* ---- The whole match ----------------------------------------------------------------------- */
 
-static bool name_room_after(match_builder *self, const char *path)
+static bool name_room_after_path(match_builder *self)
 {
     char name[PATH_MAX] = "";
-    text_append(name, sizeof name, "%s", basename(path));
+    text_append(name, sizeof name, "%s", basename(self->path));
     char *extension = strrchr(name, '.');
     if (extension && extension != name) {
         *extension = '\0';
     }
     problem why;
-    return match_value_text(name, self->file->room, sizeof self->file->room, &why) ||
+    return match_keep_text(self->file, name, RS_NAME_SIZE, &self->file->match.room, &why) ||
            problem_set(blame(self, 0),
                        "the file's name cannot be the room's (%s); set 'room' under [match]",
                        why.text);
 }
 
-bool match_builder_finish(match_builder *self, const char *path)
+static bool find_zone(match_builder *self)
+{
+    match_file *file = self->file;
+    unsigned line = self->key_lines[MATCH_KEY_START];
+    file->start_source = keep_source(self, line);
+    if (!file->start.zone) {
+        file->start.zone = start_time_zone(NULL, blame(self, line));
+    }
+    return file->start.zone != NULL;
+}
+
+bool match_builder_finish(match_builder *self)
 {
     match_file *file = self->file;
     if (!close_section(self)) {
@@ -274,10 +229,9 @@ bool match_builder_finish(match_builder *self, const char *path)
         return problem_set(blame(self, self->phase_lines[last]),
                            "every phase is 'once', so none is left for the rounds");
     }
-    file->match.size = sizeof file->match;
-    file->match.room = file->room;
-    file->match.title = file->title;
     file->match.phases = file->phases;
-    file->match.phase_size = sizeof(rs_phase);
-    return *file->room || name_room_after(self, path);
+    file->room_source = keep_source(self, self->key_lines[MATCH_KEY_ROOM]);
+    file->match.source = keep_source(self, self->phase_lines[0]);
+    return (file->match.start != RS_START_AT || find_zone(self)) &&
+           (file->match.room || name_room_after_path(self));
 }

@@ -3,8 +3,8 @@
 #include "server/match/match_file.h"
 
 #include "server/match/match_builder.h"
+#include "server/match/match_quote.h"
 #include "server/match/match_text.h"
-#include "server/match/match_value.h"
 #include "shared/cli/file.h"
 
 #include <ctype.h>
@@ -25,13 +25,13 @@ typedef struct {
 static bool read_phase_heading(match_builder *builder, char *text, bool all_capitals)
 {
     char *name = match_text_skip_blanks(text);
-    bool quoted = match_value_is_quoted(name);
-    char *rest = quoted ? match_value_unquote(name, &builder->cause) : name + strcspn(name, "]");
+    bool quoted = match_quote_opens(name);
+    char *rest = quoted ? match_quote_remove(name, &builder->cause) : name + strcspn(name, "]");
     if (!rest) {
         return false;
     }
     rest = match_text_skip_blanks(rest);
-    if (*rest != ']' || !match_value_is_comment(rest + 1)) {
+    if (*rest != ']' || !match_quote_is_comment(rest + 1)) {
         return problem_set(&builder->cause, "write [phase NAME] on a line of its own");
     }
     *rest = '\0';
@@ -50,7 +50,7 @@ static bool read_heading(match_builder *builder, char *line)
         return read_phase_heading(builder, next, strncmp(word, "PHASE", strlen("PHASE")) == 0);
     }
     if (strncasecmp(word, "match", strlen("match")) == 0 && *next == ']') {
-        return match_value_is_comment(next + 1)
+        return match_quote_is_comment(next + 1)
                    ? match_builder_open_match(builder)
                    : problem_set(&builder->cause, "write [match] on a line of its own");
     }
@@ -106,12 +106,12 @@ static bool read_lines(reader *self)
     return !self->refused;
 }
 
-static bool read_match(reader *self, const char *path, const char *bytes, size_t length)
+static bool read_match(reader *self, const char *bytes, size_t length)
 {
     match_builder *builder = &self->builder;
     char *text = match_text_decode(bytes, length, &builder->line, &builder->cause);
     self->unread = text;
-    bool read = text && read_lines(self) && match_builder_finish(builder, path);
+    bool read = text && read_lines(self) && match_builder_finish(builder);
     free(text);
     return read;
 }
@@ -127,20 +127,39 @@ static match_file *refuse_file(const char *path, int error, problem *why)
     return NULL;
 }
 
+match_file *match_file_new(void)
+{
+    match_file *file = g_new0(match_file, 1);
+    file->match =
+        (rs_match){.size = sizeof file->match, .title = "", .phase_size = sizeof(rs_phase)};
+    file->doubts = g_ptr_array_new_with_free_func(g_free);
+    file->texts = g_string_chunk_new(RS_TITLE_SIZE);
+    return file;
+}
+
+void match_file_free(match_file *file)
+{
+    if (!file) {
+        return;
+    }
+    g_clear_pointer(&file->start.zone, g_time_zone_unref);
+    g_ptr_array_unref(file->doubts);
+    g_string_chunk_free(file->texts);
+    g_free(file->phases);
+    g_free(file);
+}
+
 match_file *match_file_parse(const char *path, const char *bytes, size_t length, problem *why)
 {
     if (length > MATCH_FILE_MAX_SIZE) {
         return refuse_file(path, EFBIG, why);
     }
-    match_file *file = calloc(1, sizeof *file);
-    if (!file) {
-        return refuse_file(path, errno, why);
-    }
-    reader self = {.builder.file = file};
-    if (read_match(&self, path, bytes, length)) {
+    match_file *file = match_file_new();
+    reader self = {.builder = {.file = file, .path = path}};
+    if (read_match(&self, bytes, length)) {
         return file;
     }
-    free(file);
+    match_file_free(file);
     if (self.builder.line) {
         problem_set(why, "%s:%u: %s", path, self.builder.line, self.builder.cause.text);
     } else {

@@ -3,29 +3,33 @@
 #define SERVER_MATCH_MATCH_FILE_H
 
 #include "roundsync.h"
-#include "shared/cli/report.h"
+#include "server/match/start_time.h"
 
 #define MATCH_FILE_MAX_SIZE    ((size_t)1 << 20)
 #define MATCH_FILE_MAX_LINE    4096
 #define MATCH_FILE_MAX_PLAYERS 1000000
 
-/* It points into itself, so it cannot be copied. */
 typedef struct {
-    rs_match match;
-    int64_t start_of_day_ns; /* for RS_START_AT: the local time of day, from midnight */
+    rs_match match;          /* less its start_ns, which depends on when it is asked */
+    start_time start;        /* for RS_START_AT */
+    const char *zone;        /* as the file names it, or null */
+    const char *room_source; /* "FILE:LINE", or "FILE" */
+    const char *start_source;
+    GPtrArray *doubts; /* "FILE:LINE: ..." for each value that may be meant otherwise */
 
-    char room[RS_NAME_SIZE];
-    char title[RS_LABEL_SIZE];
-    rs_phase phases[RS_MAX_PHASES];
-    char names[RS_MAX_PHASES][RS_NAME_SIZE];
-    char labels[RS_MAX_PHASES][RS_LABEL_SIZE];
+    rs_phase *phases;
+    GStringChunk *texts;
 } match_file;
 
-/* The caller frees the result with free(). On failure it is null, and `why` reads
- * "FILE:LINE: cause", or "FILE: cause" if no one line is at fault. */
+/* On failure it is null, and `why` reads "FILE:LINE: cause", or "FILE: cause" if no one line is at
+ * fault. */
 match_file *match_file_load(const char *path, problem *why);
 
-/* The same without I/O: `path` only names the file in errors, and the room by default. */
+/* The same from memory: `path` only names the file in errors, and the room by default. */
 match_file *match_file_parse(const char *path, const char *bytes, size_t length, problem *why);
+
+/* With no room and no phases yet. */
+match_file *match_file_new(void);
+void match_file_free(match_file *file);
 
 #endif

@@ -1,5 +1,6 @@
 #include "server/match/match_print.h"
 
+#include "server/match/match_quote.h"
 #include "server/match/match_text.h"
 #include "server/match/match_value.h"
 #include "shared/cli/duration.h"
@@ -12,8 +13,8 @@
 
 static bool needs_quotes(const char *text)
 {
-    char shown[TEXT_ESCAPED_SIZE(RS_LABEL_SIZE)];
-    return match_value_is_quoted(text) || strpbrk(text, ";#]") ||
+    char shown[TEXT_ESCAPED_SIZE(RS_TITLE_SIZE)];
+    return match_quote_opens(text) || strpbrk(text, ";#]") ||
            strcmp(match_text_trim(text_escape(shown, sizeof shown, text)), text) != 0;
 }
 
@@ -30,23 +31,39 @@ static void print_text(FILE *out, const char *before, const char *text, const ch
     free(list);
 }
 
-static void print_start(FILE *out, rs_start start, int64_t of_day_ns)
+static void print_start(FILE *out, const match_file *file, int64_t wall_ns)
 {
-    if (start != RS_START_AT) {
-        fprintf(out, "start = %s\n", match_value_start_name(start));
-        return;
+    if (file->match.start == RS_START_AT) {
+        int64_t start_ns = start_time_choose(&file->start, &file->match, wall_ns);
+        start_text words = start_time_in_words(&file->start, start_ns);
+        char shown[TEXT_ESCAPED_SIZE(sizeof words)];
+        fprintf(out, "; %s%s\nstart = %s\n", text_escape(shown, sizeof shown, words.text),
+                start_ns < wall_ns ? ", which has passed" : "",
+                time_of_day_format(file->start.when).text);
+    } else {
+        fprintf(out, "start = %s\n", match_value_start_name(file->match.start));
     }
-    int seconds = (int)(of_day_ns / RS_SECOND);
-    fprintf(out, "start = %02d:%02d", seconds / 3600, seconds / 60 % 60);
-    if (seconds % 60) {
-        fprintf(out, ":%02d", seconds % 60);
+    if (file->zone) {
+        fprintf(out, "zone = %s\n", file->zone);
+    }
+}
+
+static void print_in_words(FILE *out, const rs_phase *phase)
+{
+    static const char *const ENDS[] = {[RS_END_ADVANCE] = "",
+                                       [RS_END_HOLD] = ", then it waits for the operator",
+                                       [RS_END_OVERTIME] = ", then overtime"};
+    fprintf(out, "\n; %s%s", duration_in_words(phase->length_ns).text, ENDS[phase->end]);
+    for (size_t i = 0; i < RS_MAX_WARNINGS && phase->warn_ns[i]; i++) {
+        fprintf(out, "%s%s", i ? ", " : "; warns at ", duration_in_words(phase->warn_ns[i]).text);
     }
     fputc('\n', out);
 }
 
 static void print_phase(FILE *out, const rs_phase *phase)
 {
-    print_text(out, "\n[phase ", phase->name, "]");
+    print_in_words(out, phase);
+    print_text(out, "[phase ", phase->name, "]");
     if (phase->label) {
         print_text(out, "label = ", phase->label, "");
     }
@@ -58,17 +75,27 @@ static void print_phase(FILE *out, const rs_phase *phase)
     fprintf(out, "end = %s\n", match_value_end_name(phase->end));
     fputs(phase->once ? "once = yes\n" : "", out);
     fputs(phase->between ? "between = yes\n" : "", out);
-    fputs(phase->buzzer ? "buzzer = yes\n" : "", out);
+    if (phase->buzzer) {
+        fprintf(out, "buzzer = %s\n", phase->press_stops ? "stop" : "yes");
+    }
+    if (phase->lockout_ns) {
+        fprintf(out, "lockout = %s\n", duration_format(phase->lockout_ns).text);
+    }
+    if (phase->colour) {
+        fprintf(out, "colour = #%06" PRIx32 "\n", phase->colour & ~RS_COLOUR(0));
+    }
+    fputs(phase->counts_up ? "count = up\n" : "", out);
 }
 
-void match_print(FILE *out, const rs_match *match, int64_t start_of_day_ns)
+void match_print(FILE *out, const match_file *file, int64_t wall_ns)
 {
-    print_text(out, "[match]\nroom = ", match->room ? match->room : "main", "");
-    if (match->title && *match->title) {
+    const rs_match *match = &file->match;
+    print_text(out, "[match]\nroom = ", match->room, "");
+    if (*match->title) {
         print_text(out, "title = ", match->title, "");
     }
     fprintf(out, "rounds = %" PRIu32 "%s\n", match->rounds, match->rounds ? "" : " ; endless");
-    print_start(out, match->start, start_of_day_ns);
+    print_start(out, file, wall_ns);
     if (match->min_players) {
         fprintf(out, "min_players = %" PRIu32 "\n", match->min_players);
     }

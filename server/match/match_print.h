@@ -2,10 +2,11 @@
 #ifndef SERVER_MATCH_MATCH_PRINT_H
 #define SERVER_MATCH_MATCH_PRINT_H
 
-#include "roundsync.h"
+#include "server/match/match_file.h"
 
 #include <stdio.h>
 
-void match_print(FILE *out, const rs_match *match, int64_t start_of_day_ns);
+/* Comments give each length in words, and the day of the start if it were launched at `wall_ns`. */
+void match_print(FILE *out, const match_file *file, int64_t wall_ns);
 
 #endif

@@ -1,16 +1,13 @@
 #include "server/match/match_value.h"
 
 #include "server/match/match_text.h"
-#include "server/match/time_of_day.h"
 #include "shared/cli/duration.h"
-#include "shared/cli/text.h"
+#include "shared/cli/typed.h"
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 static const char *const STARTS[] = {[RS_START_NOW] = "now",
                                      [RS_START_OPERATOR] = "operator",
@@ -19,137 +16,50 @@ static const char *const STARTS[] = {[RS_START_NOW] = "now",
 static const char *const ENDS[] = {
     [RS_END_ADVANCE] = "advance", [RS_END_HOLD] = "hold", [RS_END_OVERTIME] = "overtime", NULL};
 
-/* ---- Quotes and comments ------------------------------------------------------------------- */
-
-/* Returns the mark that closes the quote which `text` opens, or null. Both have one length. */
-static const char *closing_quote(const char *text)
-{
-    static const char *const PAIRS[][2] = {
-        {"\"", "\""}, {"'", "'"}, {"\u201c", "\u201d"}, {"\u2018", "\u2019"}};
-    for (size_t i = 0; i < sizeof PAIRS / sizeof PAIRS[0]; i++) {
-        if (strncmp(text, PAIRS[i][0], strlen(PAIRS[i][0])) == 0) {
-            return PAIRS[i][1];
-        }
-    }
-    return NULL;
-}
-
-bool match_value_is_quoted(const char *text)
-{
-    return closing_quote(text) != NULL;
-}
-
-/* Double quotes hold a JSON string, so that any text can be written on one line. */
-static char *unquote_json(char *quoted, problem *why)
-{
-    json_error_t error;
-    json_t *string = json_loads(quoted, JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK, &error);
-    if (!string) {
-        problem_set(why, "close the double quotes, and inside them write \\\\ for a backslash, "
-                         "\\\" for a quote and \\t for a tab");
-        return NULL;
-    }
-    memcpy(quoted, json_string_value(string), json_string_length(string) + 1);
-    json_decref(string);
-    return quoted + error.position;
-}
-
-char *match_value_unquote(char *quoted, problem *why)
-{
-    if (*quoted == '"') {
-        return unquote_json(quoted, why);
-    }
-    const char *mark = closing_quote(quoted);
-    char *inside = quoted + strlen(mark);
-    char *end = strstr(inside, mark);
-    if (!end) {
-        problem_set(why, "the quote is not closed; if it is part of the text, put the whole text "
-                         "in double quotes");
-        return NULL;
-    }
-    *end = '\0';
-    memmove(quoted, inside, strlen(inside) + 1);
-    return end + strlen(mark);
-}
-
-bool match_value_is_comment(char *text)
-{
-    return strchr(";#", *match_text_skip_blanks(text)) != NULL;
-}
-
-/* A comment follows a blank, but "#1" is a number. */
-static char *find_comment(char *value)
-{
-    for (char *at = strpbrk(value, ";#"); at; at = strpbrk(at + 1, ";#")) {
-        bool is_number = at[0] == '#' && isdigit((unsigned char)at[1]);
-        if ((at == value || isblank((unsigned char)at[-1])) && !is_number) {
-            return at;
-        }
-    }
-    return NULL;
-}
-
-bool match_value_unwrap(char *value, bool free_text, problem *why)
-{
-    if (match_value_is_quoted(value)) {
-        char *rest = match_value_unquote(value, why);
-        return rest && (match_value_is_comment(rest) ||
-                        problem_set(why, "there is more after the closing quote; put the whole "
-                                         "value in double quotes, with \\\" for one inside"));
-    }
-    char *comment = find_comment(value);
-    if (comment && free_text) {
-        return problem_set(why, "'%s' could be a comment or more text; put the text in quotes",
-                           comment);
-    }
-    if (comment) {
-        *comment = '\0';
-        match_text_trim(value);
-    }
-    return true;
-}
+static const char *const NO_AND_YES[] = {"no", "yes", "false", "true", "off", "on", "0", "1", NULL};
 
 /* ---- Single values ------------------------------------------------------------------------- */
 
 /* Returns an index into `words`, which ends with null, or -1. */
 static int find_word(const char *const *words, const char *value)
 {
-    for (int i = 0; words[i]; i++) {
-        if (strcasecmp(words[i], value) == 0) {
-            return i;
-        }
+    char *folded = typed_fold(value);
+    int index = 0;
+    while (words[index] && !(folded && strcmp(words[index], folded) == 0)) {
+        index++;
     }
-    return -1;
-}
-
-bool match_value_text(const char *value, char *out, size_t size, problem *why)
-{
-    size_t length = strlen(value);
-    if (length >= size) {
-        return problem_set(why, "it is %zu bytes long, and the limit is %zu", length, size - 1);
-    }
-    if (!text_is_utf8(value)) {
-        return problem_set(why, "it is not UTF-8 text");
-    }
-    memcpy(out, value, length + 1);
-    return true;
+    free(folded);
+    return words[index] ? index : -1;
 }
 
 bool match_value_flag(const char *value, bool *flag, problem *why)
 {
-    static const char *const NO_AND_YES[] = {"no", "yes", "false", "true", "off",
-                                             "on", "0",   "1",     NULL};
     int index = find_word(NO_AND_YES, value);
     *flag = index % 2 == 1;
     return index >= 0 || problem_set(why, "write yes or no, not '%s'", value);
 }
 
+bool match_value_buzzer(const char *value, rs_phase *phase, problem *why)
+{
+    int index = find_word(NO_AND_YES, value);
+    phase->press_stops = find_word((const char *[]){"stop", NULL}, value) == 0;
+    phase->buzzer = phase->press_stops || index % 2 == 1;
+    return phase->press_stops || index >= 0 ||
+           problem_set(why, "write stop, yes or no, not '%s'", value);
+}
+
+bool match_value_direction(const char *value, bool *counts_up, problem *why)
+{
+    int index = find_word((const char *[]){"down", "up", NULL}, value);
+    *counts_up = index == 1;
+    return index >= 0 || problem_set(why, "write up or down, not '%s'", value);
+}
+
 bool match_value_count(const char *value, uint32_t least, uint32_t most, uint32_t *count,
                        problem *why)
 {
-    char *end = NULL;
-    long long number = strtoll(value, &end, 10);
-    if (end == value || *end || number < least || number > most) {
+    int64_t number = 0;
+    if (!typed_number(value, least, most, &number)) {
         return problem_set(why, "write a whole number from %" PRIu32 " to %" PRIu32 ", not '%s'",
                            least, most, value);
     }
@@ -157,22 +67,46 @@ bool match_value_count(const char *value, uint32_t least, uint32_t most, uint32_
     return true;
 }
 
-bool match_value_duration(const char *value, int64_t *duration_ns, problem *why)
+bool match_value_duration(const char *value, int64_t least_ns, int64_t *duration_ns, problem *why)
 {
     const char *cause = duration_parse(value, duration_ns);
-    if (!cause && *duration_ns < RS_MILLISECOND) {
-        cause = "it must be at least 1ms";
+    if (cause) {
+        return problem_set(why, "bad duration '%s': %s", value, cause);
     }
-    return !cause || problem_set(why, "bad duration '%s': %s", value, cause);
+    if (*duration_ns < least_ns) {
+        return problem_set(why, "bad duration '%s': it must be at least %" PRId64 "ms", value,
+                           least_ns / RS_MILLISECOND);
+    }
+    duration_is_doubtful(value, why);
+    return true;
 }
 
-bool match_value_start(const char *value, rs_start *start, int64_t *of_day_ns, problem *why)
+/* The names and the short form are as in CSS. */
+bool match_value_colour(const char *value, uint32_t *colour, problem *why)
+{
+    static const char *const NAMES[] = {"black",  "white", "grey", "gray",   "red", "orange",
+                                        "yellow", "green", "blue", "purple", NULL};
+    static const char *const CODES[] = {"000",    "fff", "808080", "808080", "f00",
+                                        "ffa500", "ff0", "008000", "00f",    "800080"};
+    int named = find_word(NAMES, value);
+    const char *hex = named >= 0 ? CODES[named] : value + (*value == '#');
+    size_t length = strspn(hex, TYPED_DIGITS "abcdefABCDEF");
+    if (hex[length] || (length != 3 && length != 6)) {
+        return problem_set(why, "write it like #1e90ff, #f80 or red, not '%s'", value);
+    }
+    char six[7] = "";
+    for (size_t i = 0; i < 6; i++) {
+        six[i] = hex[i * length / 6];
+    }
+    *colour = RS_COLOUR((uint32_t)strtoul(six, NULL, 16));
+    return true;
+}
+
+bool match_value_start(const char *value, rs_start *start, time_of_day *when, problem *why)
 {
     int index = find_word(STARTS, value);
     *start = index < 0 ? RS_START_AT : (rs_start)index;
-    return index >= 0 || time_of_day_parse(value, of_day_ns) ||
-           problem_set(why, "write now, operator, ready or a time of day like 19:30, not '%s'",
-                       value);
+    return index >= 0 || time_of_day_parse(value, when, why);
 }
 
 bool match_value_end(const char *value, rs_end *end, problem *why)
@@ -232,7 +166,8 @@ bool match_value_warnings(char *value, int64_t warn_ns[RS_MAX_WARNINGS], problem
         if (count == RS_MAX_WARNINGS) {
             return problem_set(why, "the limit is %d warnings", RS_MAX_WARNINGS);
         }
-        if (!match_value_duration(match_text_trim(strsep(&value, ",")), &new_ns, why) ||
+        if (!match_value_duration(match_text_trim(strsep(&value, ",")), RS_MILLISECOND, &new_ns,
+                                  why) ||
             !insert_warning(warn_ns, count, new_ns, why)) {
             return false;
         }

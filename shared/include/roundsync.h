@@ -291,6 +291,7 @@ typedef struct rs_reading {
     bool barred;        /* this client was first before the buzzer was reopened */
     char name[RS_NAME_SIZE]; /* this client's, as others see it: a second Ada is "Ada (2)" */
     uint16_t web_port;       /* the server's, or 0 */
+    int64_t start_ns;        /* from an authority: the match's `start_ns` */
 } rs_reading;
 
 /* ---- Commands ------------------------------------------------------------------------------ */

@@ -146,31 +146,11 @@ Test(crash, a_stuck_disk_does_not_stop_the_time_replies)
     cr_expect_neq(child_wait(ctl, 0), 0, "nothing is acknowledged before it is on the disk");
 }
 
-static endpoint start_in_hours(sandbox *box, int hours)
-{
-    time_t then = time(NULL) + (time_t)hours * 3600;
-    struct tm local;
-    localtime_r(&then, &local);
-    const char *match = sandbox_format(
-        box, "[match]\nrounds = 1\nstart = %02d:00\n[phase a]\nlength = 1\n", local.tm_hour);
-    return process_server(box, WORDS("--config", sandbox_write(box, "main.ini", match), "--state",
-                                     sandbox_path(box, "state")));
-}
-
-Test(crash, a_saved_start_that_differs_from_the_file_is_pointed_out)
-{
-    sandbox *box = sandbox_open();
-    process_stop(start_in_hours(box, 3).process);
-    endpoint server = start_in_hours(box, 6);
-    process_await_error(server.process, "starts as saved, not at the file's time");
-    process_stop(server.process);
-}
-
 /* The golden file comes from another boot, and the test sets its wall clock's time anew. */
 static endpoint start_after_reboot(sandbox *box, int64_t downtime_ns)
 {
     size_t length = 0;
-    char *text = file_read("tests/golden/state-1.json", STATE_FILE_MAX_SIZE, &length);
+    char *text = file_read("tests/golden/state-1.json", 65536, &length);
     state_file state;
     cr_assert_eq(state_file_decode(text, length, &state), RS_OK);
     free(text);

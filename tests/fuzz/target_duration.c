@@ -14,6 +14,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
         EXPECT(duration_ns >= 0 && duration_ns <= RS_MAX_LENGTH);
         EXPECT(!duration_parse(duration_format(duration_ns).text, &again_ns));
         EXPECT(again_ns == duration_ns);
+        EXPECT(!duration_parse(duration_in_words(duration_ns).text, &again_ns));
+        EXPECT(again_ns == duration_ns);
+        duration_is_doubtful(text, &(problem){""});
     }
     free(text);
     return 0;
@@ -21,8 +24,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 
 void fuzz_make_seeds(void)
 {
-    static const char *const SEEDS[] = {"90",   "1m30s",  "1:02:03", "1.5m",
-                                        "1,5M", "50 min", "250ms",   "10000 hours"};
+    static const char *const SEEDS[] = {"90",     "1m30s", "1:02:03",     "1.5m",  "1,5M",
+                                        "50 min", "250ms", "10000 hours", "2:45h", "1'30\"",
+                                        "PT5M",   "1.30",  "１０m"};
     for (size_t i = 0; i < sizeof SEEDS / sizeof SEEDS[0]; i++) {
         fuzz_seed(SEEDS[i], strlen(SEEDS[i]));
     }

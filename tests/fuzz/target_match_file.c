@@ -17,7 +17,7 @@ static char *print(const match_file *file)
     size_t length = 0;
     FILE *out = open_memstream(&text, &length);
     EXPECT(out);
-    match_print(out, &file->match, file->start_of_day_ns);
+    match_print(out, file, 1800000000 * RS_SECOND);
     EXPECT(fclose(out) == 0);
     return text;
 }
@@ -31,7 +31,7 @@ static void expect_reads_back(const match_file *file)
     char *reprinted = print(again);
     EXPECT(strcmp(printed, reprinted) == 0);
     free(reprinted);
-    free(again);
+    match_file_free(again);
     free(printed);
 }
 
@@ -46,14 +46,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     schedule taken;
     EXPECT(schedule_from_match(&taken, &file->match) == RS_OK);
     expect_reads_back(file);
-    free(file);
+    match_file_free(file);
     return 0;
 }
 
 void fuzz_make_seeds(void)
 {
     static const char QUOTED[] =
-        "\xef\xbb\xbf[MATCH]\r\ntitle = \"\\u6c7a;\"\r\nstart = 7:30 pm\r\n"
+        "\xef\xbb\xbf[MATCH]\r\ntitle = \"\\u6c7a;\"\r\nstart = 6.3.2027 7:30 pm\r\n"
+        "zone = Europe/Berlin\r\n[phase a]\nlength = 1h30\ncolor = #f80\ncount = up\n"
         "[phase \"a]\"] ; note\r\nlength: 1:30\r\nwarn = 1m, 1,5s";
     static const char WIDE[] = "\xff\xfe[\0p\0h\0a\0s\0e\0 \0a\0]\0\n\0l\0e\0n\0g\0t\0h\0=\0"
                                "1\0";

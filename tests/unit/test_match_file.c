@@ -10,7 +10,8 @@
 
 TestSuite(match_file, .timeout = TEST_TIMEOUT);
 
-#define PHASE "[phase a]\nlength = 1m\n"
+#define PHASE   "[phase a]\nlength = 1m\n"
+#define NOON_NS SECONDS(1736510400) /* UTC, on Friday 10 January 2025 */
 
 static const char CLEAN[] = "[match]\n"
                             "room = main\n"
@@ -19,18 +20,24 @@ static const char CLEAN[] = "[match]\n"
                             "start = ready\n"
                             "min_players = 2\n"
                             "\n"
+                            "; 5 minutes\n"
                             "[phase seating]\n"
                             "length = 5m\n"
                             "end = advance\n"
                             "once = yes\n"
                             "\n"
+                            "; 50 minutes, then overtime; warns at 10 minutes, 1 minute\n"
                             "[phase round]\n"
                             "label = Swiss round\n"
                             "length = 50m\n"
                             "warn = 10m, 1m\n"
                             "end = overtime\n"
-                            "buzzer = yes\n"
+                            "buzzer = stop\n"
+                            "lockout = 0.5s\n"
+                            "colour = #ff8800\n"
+                            "count = up\n"
                             "\n"
+                            "; 1 minute 30 seconds, then it waits for the operator\n"
                             "[phase break]\n"
                             "length = 1m30s\n"
                             "end = hold\n"
@@ -50,9 +57,9 @@ static char *print(match_file *file)
     char *text = NULL;
     size_t length = 0;
     FILE *out = open_memstream(&text, &length);
-    match_print(out, &file->match, file->start_of_day_ns);
+    match_print(out, file, NOON_NS);
     fclose(out);
-    free(file);
+    match_file_free(file);
     return text;
 }
 
@@ -111,8 +118,11 @@ Test(match_file, every_key_is_read)
     cr_expect(round->length_ns == 50 * RS_MINUTE && round->end == RS_END_OVERTIME && round->buzzer);
     cr_expect(round->warn_ns[0] == 10 * RS_MINUTE && round->warn_ns[1] == RS_MINUTE &&
               round->warn_ns[2] == 0);
+    cr_expect(round->press_stops && round->lockout_ns == MS(500) && round->counts_up);
+    cr_expect_eq(round->colour, RS_COLOUR(0xff8800));
+    cr_expect_str_eq(match->source, "events/cup.ini:9");
     cr_expect(match->phases[2].between && match->phases[2].end == RS_END_HOLD);
-    free(file);
+    match_file_free(file);
 }
 
 Test(match_file, defaults_are_endless_rounds_now_in_a_room_named_after_the_file)
@@ -121,17 +131,70 @@ Test(match_file, defaults_are_endless_rounds_now_in_a_room_named_after_the_file)
     cr_expect_str_eq(file->match.room, "cup");
     cr_expect(file->match.rounds == 0 && file->match.start == RS_START_NOW);
     cr_expect_eq(file->phases[0].end, RS_END_ADVANCE);
-    free(file);
+    match_file_free(file);
 }
 
-Test(match_file, a_time_of_day_is_read_and_printed)
+static void expect_printed(const char *text, const char *wanted)
 {
-    match_file *file = parse("[match]\nstart = 7:30:15 pm\n" PHASE);
-    cr_expect_eq(file->match.start, RS_START_AT);
-    cr_expect_eq(file->start_of_day_ns, 19 * RS_HOUR + 30 * RS_MINUTE + SECONDS(15));
-    char *printed = print(file);
-    cr_expect_not_null(strstr(printed, "\nstart = 19:30:15\n"));
+    char *printed = print(parse(text));
+    cr_expect(strstr(printed, wanted), "wanted %s in:\n%s", wanted, printed);
     free(printed);
+}
+
+Test(match_file, a_start_is_shown_with_its_date_and_zone)
+{
+    setenv("TZ", "Asia/Kolkata", 1);
+    expect_printed("[match]\nstart = 7:30:15 pm\n" PHASE,
+                   "; Friday 10 January 2025, 19:30:15 in Asia/Kolkata (UTC+05:30)\n"
+                   "start = 19:30:15\n");
+    expect_printed("[match]\nstart = 9h\nzone = Europe/Berlin\n" PHASE,
+                   "09:00 in Europe/Berlin (UTC+01:00), which has passed\n"
+                   "start = 09:00\nzone = Europe/Berlin\n");
+    expect_printed("[match]\nzone = -03:30\nstart = 6.3.2027 9 am\n" PHASE,
+                   "; Saturday 06 March 2027, 09:00 in -03:30 (UTC-03:30)\n"
+                   "start = 2027-03-06 09:00\n");
+}
+
+Test(match_file, a_misspelt_zone_is_refused_by_name)
+{
+    expect_refused("[match]\nzone = Europe/Berln\n" PHASE, 2, "'Europe/Berln' is unknown");
+    expect_refused("[match]\nzone = /dev/zero\n" PHASE, 2, "is unknown");
+    expect_refused("[match]\nzone = UTC+2\n" PHASE, 2, "ahead of UTC or behind");
+    setenv("TZ", "Europe/Berln", 1);
+    expect_refused("[match]\n\nstart = 19:30\n" PHASE, 3, "TZ=Europe/Berln");
+    match_file_free(parse("[match]\nstart = 19:30\nzone = UTC\n" PHASE));
+    match_file_free(parse(PHASE));
+}
+
+Test(match_file, a_bare_number_is_seconds_and_one_like_a_clock_is_doubted)
+{
+    expect_printed("[phase a]\nlength = 50\n", "; 50 seconds\n");
+    match_file *file = parse(PHASE "[phase b]\nlength = 1.30\n");
+    cr_expect_eq(file->phases[1].length_ns, MS(1300));
+    cr_assert_eq(file->doubts->len, 1);
+    cr_expect_str_eq(file->doubts->pdata[0], "events/cup.ini:4: length: '1.30' is taken as 1.3 "
+                                             "seconds; for 1 minute 30 seconds, write 1m30s");
+    match_file_free(file);
+}
+
+Test(match_file, a_colour_is_read_as_in_css)
+{
+    expect_printed(PHASE "colour = #1e90ff", "colour = #1e90ff");
+    expect_printed(PHASE "colour = ABCDEF ; pale", "colour = #abcdef");
+    expect_printed(PHASE "colour = \"#000\"", "colour = #000000");
+    expect_printed(PHASE "colour = Orange", "colour = #ffa500");
+    expect_refused(PHASE "colour = #12345", 3, "like #1e90ff");
+    expect_refused(PHASE "colour = red\ncolor = red", 4, "already set on line 3");
+}
+
+Test(match_file, the_name_of_a_phase_may_repeat)
+{
+    match_file *file = parse("[phase speech]\nlength = 8m\n" PHASE "[phase Speech]\nlength = 4m\n");
+    cr_assert_eq(file->match.phase_count, 3);
+    cr_expect_str_eq(file->phases[2].name, "speech");
+    cr_expect(file->phases[0].length_ns == 8 * RS_MINUTE &&
+              file->phases[2].length_ns == 4 * RS_MINUTE);
+    match_file_free(file);
 }
 
 Test(match_file, a_name_is_folded_but_shown_as_written)
@@ -139,7 +202,7 @@ Test(match_file, a_name_is_folded_but_shown_as_written)
     match_file *file = parse("[phase group B]\nlength = 1\n");
     cr_expect_str_eq(file->phases[0].name, "group b");
     cr_expect_str_eq(file->phases[0].label, "Group B");
-    free(file);
+    match_file_free(file);
 }
 
 Test(match_file, the_presets_load)
@@ -152,7 +215,7 @@ Test(match_file, the_presets_load)
         match_file *file = match_file_load(path, &why);
         cr_assert_not_null(file, "%s", why.text);
         cr_expect_str_eq(file->match.room, ROOMS[i]);
-        free(file);
+        match_file_free(file);
     }
 }
 
@@ -207,7 +270,10 @@ Test(match_file, case_quotes_comments_and_order_do_not_matter)
                                 "warn = 1m,10 min ; any order\n"
                                 "length = 50:00\n"
                                 "end = Overtime\n"
-                                "buzzer = on\n"
+                                "buzzer = Stop\n"
+                                "lockout = ５００ms\n"
+                                "Color = #F80 # orange\n"
+                                "count = UP\n"
                                 "once = no\n"
                                 "[phase \"break\"]\n"
                                 "length = 1,5m\n"
@@ -232,7 +298,7 @@ Test(match_file, names_in_any_script_survive_whole)
         cr_expect_str_eq(file->match.room, NAMES[i]);
         cr_expect_str_eq(file->phases[0].name, NAMES[i]);
         cr_expect_str_eq(file->phases[0].label, NAMES[i]);
-        free(file);
+        match_file_free(file);
     }
 }
 
@@ -253,7 +319,7 @@ Test(match_file, any_text_is_printed_safely_and_reads_back)
         file = parse(printed);
         cr_assert_str_eq(file->match.title, text);
         cr_assert_str_eq(file->phases[0].name, text);
-        free(file);
+        match_file_free(file);
         free(printed);
     }
 }
@@ -274,7 +340,6 @@ Test(match_file, a_bad_layout_is_refused_with_its_line)
     expect_refused("[match] rounds = 2\n" PHASE, 1, "a line of its own");
     expect_refused("[phase b]\n" PHASE, 1, "[phase b] has no length");
     expect_refused(PHASE "[phase b]", 3, "[phase b] has no length");
-    expect_refused(PHASE "[phase A]\nlength = 1\n", 3, "already on line 1");
     expect_refused(PHASE "[phases]\n", 3, "unknown section");
     expect_refused("[phase]\n", 1, "needs a name");
     expect_refused("[phase a\n", 1, "a line of its own");
@@ -288,7 +353,7 @@ Test(match_file, a_bad_value_is_refused_with_the_fix)
     expect_refused("[match]\nrounds = 4294967297\n", 2, "whole number");
     expect_refused("[match]\nrounds = ; later\n", 2, "missing");
     expect_refused("[match]\nmin_players = 0\n", 2, "from 1");
-    expect_refused("[match]\nstart = 19.30\n", 2, "like 19:30");
+    expect_refused("[match]\nstart = 19.3\n", 2, "like 19:30");
     expect_refused("[match]\ntitle = Cup ; day 2\n", 2, "put the text in quotes");
     expect_refused("[match]\ntitle = \"Magic\" night\n", 2, "after the closing quote");
     expect_refused("[match]\ntitle = 'Tis late\n", 2, "not closed");
@@ -296,6 +361,8 @@ Test(match_file, a_bad_value_is_refused_with_the_fix)
     expect_refused("[phase a]\nlength = soon\n", 2, "bad duration 'soon'");
     expect_refused("[phase a]\nlength = 0\n", 2, "at least 1ms");
     expect_refused(PHASE "buzzer = maybe\n", 3, "yes or no");
+    expect_refused(PHASE "count = yes\n", 3, "up or down");
+    expect_refused(PHASE "lockout = 1s\n", 3, "the phase that has 'buzzer");
     expect_refused(PHASE "end = stop\n", 3, "advance, hold or overtime");
     expect_refused(PHASE "warn = 1,5s\n", 3, "a point for a fraction");
     expect_refused(PHASE "warn = 5s, 5000ms\n", 3, "5s is listed twice");
@@ -330,15 +397,15 @@ Test(match_file, each_length_limit_is_exact)
         unsigned line;
     } LIMITS[] = {
         {"[match]\nroom = ", RS_NAME_SIZE - 1, "\n" PHASE, 2},
-        {"[match]\ntitle = ", RS_LABEL_SIZE - 1, "\n" PHASE, 2},
-        {PHASE "label = ", RS_LABEL_SIZE - 1, "", 3},
+        {"[match]\ntitle = ", RS_TITLE_SIZE - 1, "\n" PHASE, 2},
+        {PHASE "label = ", RS_TITLE_SIZE - 1, "", 3},
         {"[phase ", RS_NAME_SIZE - 1, "]\nlength = 1\n", 1},
         {PHASE ";", MATCH_FILE_MAX_LINE - 1, "\r\nend = hold\n", 3},
     };
     for (size_t i = 0; i < COUNT(LIMITS); i++) {
         char *fits = padded(LIMITS[i].before, LIMITS[i].most, LIMITS[i].after);
         char *too_long = padded(LIMITS[i].before, LIMITS[i].most + 1, LIMITS[i].after);
-        free(parse(fits));
+        match_file_free(parse(fits));
         expect_refused(too_long, LIMITS[i].line, "the limit is");
         free(fits);
         free(too_long);
@@ -351,11 +418,11 @@ Test(match_file, each_count_limit_is_exact)
     for (int i = 0; i < RS_MAX_PHASES; i++) {
         text_append(text, sizeof text, "[phase p%d]\nlength = 1\n", i);
     }
-    free(parse(text));
+    match_file_free(parse(text));
     text_append(text, sizeof text, PHASE);
     expect_refused(text, 2 * RS_MAX_PHASES + 1, "the limit is 64 phases");
 
-    free(parse(PHASE "warn = 1, 2, 3, 4, 5, 6, 7, 8"));
+    match_file_free(parse(PHASE "warn = 1, 2, 3, 4, 5, 6, 7, 8"));
     expect_refused(PHASE "warn = 1, 2, 3, 4, 5, 6, 7, 8, 9", 3, "the limit is 8 warnings");
 }
 

@@ -14,7 +14,7 @@ TestSuite(state_file, .timeout = TEST_TIMEOUT);
 
 static char *golden_text(size_t *length)
 {
-    char *text = file_read("tests/golden/state-1.json", STATE_FILE_MAX_SIZE, length);
+    char *text = file_read("tests/golden/state-1.json", 65536, length);
     cr_assert(text, "run the tests from the top folder");
     return text;
 }
