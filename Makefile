@@ -33,8 +33,8 @@ CLI_USES     := $(LIBRARY_USES) jansson:libjansson-dev libsodium:libsodium-dev \
                 libutf8proc:libutf8proc-dev $(call if_web,libqrencode:libqrencode-dev)
 SERVER_USES  := $(CLI_USES) inih:libinih-dev glib-2.0:libglib2.0-dev \
                 $(call if_web,libmicrohttpd:libmicrohttpd-dev -lwslay:libwslay-dev nettle:nettle-dev)
-CLIENT_USES  := $(CLI_USES) sdl2:libsdl2-dev SDL2_ttf:libsdl2-ttf-dev fontconfig:libfontconfig-dev \
-                sndfile:libsndfile1-dev
+CLIENT_USES  := $(CLI_USES) sdl2:libsdl2-dev pangocairo:libpango1.0-dev x11:libx11-dev \
+                xkbcommon:libxkbcommon-dev sndfile:libsndfile1-dev
 TEST_USES    := $(sort $(SERVER_USES) $(CLIENT_USES)) criterion:libcriterion-dev \
                 libebur128:libebur128-dev
 
@@ -48,8 +48,10 @@ uses_libs   = $$($(PKG_CONFIG) --libs $(call modules,$1)) $(filter -l%,$(names))
 
 SERVER_PACKAGES  = gcc libc6-dev pkg-config tzdata $(call packages,$(SERVER_USES))
 RUN_PACKAGES     = $(SERVER_PACKAGES) $(call packages,$(CLIENT_USES)) \
-                   fonts-inter fonts-dejavu-core fonts-noto-cjk
-TEST_PACKAGES    = $(RUN_PACKAGES) $(call packages,$(TEST_USES)) g++ git xvfb xdotool python3-enet
+                   fonts-inter fonts-dejavu-core fonts-noto-core fonts-noto-cjk \
+                   fonts-noto-color-emoji
+TEST_PACKAGES    = $(RUN_PACKAGES) $(call packages,$(TEST_USES)) g++ git xvfb xdotool \
+                   x11-xkb-utils xclip zbar-tools python3-enet
 ALL_PACKAGES     = $(TEST_PACKAGES) clang clang-format clang-tidy libclang-rt-dev shellcheck \
                    mypy pyflakes3 gcovr
 

@@ -6,9 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MIN_SIDE  100
-#define MAX_SIDE  16384
-#define MAX_TILES 16
+#define MIN_SIDE     100
+#define MAX_SIDE     16384
+#define MAX_TILES    16
+#define MAX_MONITORS 64
 
 static const char HELP[] =
     "Usage: roundsync-client [HOST[:PORT]] [OPTION]...\n"
@@ -22,11 +23,13 @@ static const char HELP[] =
     "  --output KIND          window, terminal or json (default: window, if there is a display)\n"
     "  --sync METHOD          best (default), or for comparison mean or single\n"
     "  --record FILE          write each exchange as t1,t2,t3,t4, for roundsync-replay\n"
+    "  --clean                show the digits and the label alone\n"
     "  --exit-after DUR       stop after this long, such as 90s or 1:30\n"
     "  --help, --version\n"
     "\n"
     "In a window, where ? lists the keys:\n"
     "  --fullscreen           fill the display\n"
+    "  --display N            which monitor, counting from 1\n"
     "  --geometry WxH[+X+Y]   the size, and the position\n"
     "  --tile I/N             be the I-th of N windows side by side\n"
     "  --mute                 start with the sound off\n"
@@ -102,6 +105,8 @@ static bool take_window_flag(options *self, args *line)
         self->sounds_path = args_text(line);
     } else if (args_flag(line, "--diagnostics")) {
         self->diagnostics = true;
+    } else if (args_flag(line, "--display")) {
+        self->place.monitor = (int)args_number(line, 0, MAX_MONITORS);
     } else if (args_flag(line, "--geometry")) {
         parse_geometry(&self->place, args_text(line));
     } else if (args_flag(line, "--tile")) {
@@ -131,6 +136,8 @@ static bool take_flag(options *self, args *line)
         self->watch = true;
     } else if (args_flag(line, "--watch")) {
         self->watch = true;
+    } else if (args_flag(line, "--clean")) {
+        self->clean = true;
     } else if (args_flag(line, "--key")) {
         self->key_path = args_text(line);
     } else if (args_flag(line, "--record")) {
@@ -162,6 +169,9 @@ options options_parse(char **argv)
         }
         self.output = OUTPUT_WINDOW;
     }
-    self.server = self.server ? self.server : "127.0.0.1";
+    if (self.place.monitor > 0 && self.output == OUTPUT_ANY) {
+        self.output = OUTPUT_WINDOW;
+    }
+    self.server = self.server ? args_address(self.server, &self.room) : "127.0.0.1";
     return self;
 }

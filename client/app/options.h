@@ -12,7 +12,7 @@ typedef enum {
 } output_kind;
 
 typedef struct {
-    int monitor;       /* from 0 */
+    int monitor;       /* from 1; 0: the default */
     int width, height; /* 0: the default */
     bool placed;
     int x, y;

@@ -25,11 +25,8 @@ static void add_done(notice_line *self)
     if (self->done_count > 1) {
         SAY(self->text, " (%u commands)", self->done_count);
     }
-    if (self->undo_advice) {
-        SAY(self->text, " · %s", self->undo_advice);
-    }
-    if (self->message_advice) {
-        SAY(self->text, " · %s", self->message_advice);
+    if (self->way_back) {
+        SAY(self->text, " · %s", self->way_back);
     }
     self->until_ns = self->done_until_ns = max_i64(self->until_ns, self->done_until_ns);
 }
@@ -85,17 +82,20 @@ static deed describe(const rs_event *event)
     return out;
 }
 
-static void advise(notice_line *self, const rs_event *event, bool touch)
+static const char *way_back(const rs_event *event, bool touch)
 {
-    if (event->command == RS_COMMAND_MESSAGE && touch) {
-        self->message_advice = event->text[0] ? "an empty message clears it" : NULL;
-    } else if (event->command == RS_COMMAND_MESSAGE) {
-        self->message_advice = event->text[0] ? "T, Enter clears the message; T, ↑ recalls the last"
-                                              : "T, ↑ recalls it";
-    } else if (event->command == RS_COMMAND_UNDO) {
-        self->undo_advice = NULL;
-    } else if (event->command != RS_COMMAND_RELOAD) {
-        self->undo_advice = touch ? "Undo takes it back" : "Z undoes";
+    switch (event->command) {
+    case RS_COMMAND_MESSAGE:
+        if (touch) {
+            return event->text[0] ? "an empty one clears it" : NULL;
+        }
+        return event->text[0] ? "T, Enter clears it; T, ↑ recalls the one before"
+                              : "T, ↑ recalls it";
+    case RS_COMMAND_UNDO:
+    case RS_COMMAND_RELOAD:
+        return NULL;
+    default:
+        return touch ? "Undo takes it back" : "Z undoes";
     }
 }
 
@@ -108,13 +108,12 @@ static void tell_done(notice_line *self, const rs_event *event, bool touch)
     if (event->local_ns >= self->done_until_ns) {
         self->done[0] = '\0';
         self->done_count = 0;
-        self->undo_advice = self->message_advice = NULL;
     } else if (strlen(self->done) + strlen(", ") + strlen(latest.text) >= sizeof self->done) {
         memcpy(self->done, "…", sizeof "…");
     }
     SAY(self->done, "%s%s", self->done[0] ? ", " : "", latest.text);
     self->done_count++;
-    advise(self, event, touch);
+    self->way_back = way_back(event, touch);
     self->done_until_ns = event->local_ns + DONE_NS;
     post(self, event->local_ns, "%s", event->note);
 }

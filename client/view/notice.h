@@ -14,7 +14,7 @@ typedef struct {
     /* Commands in quick succession are listed together, so that none goes unseen. */
     char done[120];
     unsigned done_count;
-    const char *undo_advice, *message_advice; /* how to take them back; null if not needed */
+    const char *way_back;
     int64_t done_until_ns;
 
     /* A refused press is old news once any of these changes. */

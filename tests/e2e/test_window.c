@@ -1,104 +1,40 @@
-/* The real window on a virtual X server, which keeps its screen in a file that we read. */
+/* What the real window shows and sounds. */
 #include "client/app/window/scene.h"
-#include "shared/cli/file.h"
-#include "tests/support/process.h"
+#include "tests/support/stage.h"
 
-#include <arpa/inet.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 TestSuite(window, .timeout = TEST_TIMEOUT);
 
-#define WIDTH  400
-#define HEIGHT 240
-#define LENGTH "30s"
+#define MATCH "[match]\nstart = operator\n[phase round]\nlength = 30s\nend = hold\n"
 
 /* The rows that hold nothing but the digits. */
 #define BAND_TOP    70
 #define BAND_HEIGHT 80
 
-/* Words of the XWD header, which is followed by a colour table and then the pixels. */
-#define XWD_HEADER_SIZE  0
-#define XWD_COLOUR_COUNT 19
-#define XWD_COLOUR_SIZE  12
-
 typedef struct {
-    rgb pixels[BAND_HEIGHT * WIDTH];
+    rgb pixels[BAND_HEIGHT * STAGE_WIDTH];
 } band;
 
-typedef struct {
-    sandbox *home;
-    child *x_server;
-    endpoint server;
-    child *window;
-    child *witness; /* a JSON client in the same room */
-} stage;
-
-static child *start_x_server(sandbox *home)
-{
-    child *x_server =
-        process_start(home,
-                      WORDS("Xvfb", "-displayfd", "1", "-screen", "0", "400x240x24", "-fbdir",
-                            sandbox_path(home, ""), "-nolisten", "tcp", "-nocursor", "-noreset"),
-                      NULL);
-    process_await_output(x_server, "\n");
-    long number = strtol(child_output(x_server), NULL, 10);
-    setenv("DISPLAY", sandbox_format(home, ":%ld", number), 1);
-    return x_server;
-}
-
-static stage stage_open(const char *role)
-{
-    stage self = {.home = sandbox_open()};
-    const char *match = sandbox_write(self.home, "main.ini",
-                                      "[match]\nstart = operator\n[phase round]\nlength = " LENGTH
-                                      "\nbuzzer = yes\nend = hold\n");
-    self.x_server = start_x_server(self.home);
-    self.server = process_server(self.home, WORDS("--config", match));
-    self.witness = process_client(self.home, &self.server, NULL);
-    self.window = process_start(self.home,
-                                WORDS("roundsync-client", self.server.address, "--name", "Stage",
-                                      "--geometry", "400x240+0+0", role),
-                                NULL);
-    return self;
-}
-
-static void stage_close(stage *self)
-{
-    cr_expect_eq(process_status(self->window), 0, "%s", child_errors(self->window));
-    cr_expect_str_empty(child_errors(self->window));
-    process_stop(self->x_server);
-}
-
-static band cut_band(const char *pixels)
+static band cut_band(const rgb *pixels)
 {
     band cut;
-    memcpy(cut.pixels, pixels + sizeof(rgb) * BAND_TOP * WIDTH, sizeof cut.pixels);
     for (size_t i = 0; i < COUNT(cut.pixels); i++) {
-        cut.pixels[i] &= 0xffffff;
+        cut.pixels[i] = pixels[(size_t)BAND_TOP * STAGE_WIDTH + i] & 0xffffff;
     }
     return cut;
 }
 
-static band band_on_screen(const char *path)
+static band band_expected(lettering *type, view_tone tone, bool clean, int seconds)
 {
-    size_t length = 0;
-    char *file = file_read(path, 1 << 20, &length);
-    uint32_t header[XWD_COLOUR_COUNT + 1];
-    cr_assert(file && length > sizeof(rgb) * WIDTH * HEIGHT);
-    memcpy(header, file, sizeof header);
-    band cut = cut_band(file + ntohl(header[XWD_HEADER_SIZE]) +
-                        (size_t)ntohl(header[XWD_COLOUR_COUNT]) * XWD_COLOUR_SIZE);
-    free(file);
-    return cut;
-}
-
-static band band_expected(fonts *type, view_tone tone, int seconds)
-{
-    view shown = {.tone = tone, .widest = 4};
+    view shown = {.colours = palette_for(tone, 0), .clean = clean, .widest = 4};
     snprintf(shown.digits, sizeof shown.digits, "0:%02d", seconds);
-    SDL_Surface *canvas = canvas_create(WIDTH, HEIGHT);
-    scene_draw(canvas, type, &shown, &(controls){0}, &(history){0});
+    SDL_Surface *canvas = canvas_create(STAGE_WIDTH, STAGE_HEIGHT);
+    scene_draw(canvas, type, &(scene){.shown = &shown, .keys = &(controls){0}});
     band cut = cut_band(canvas->pixels);
     SDL_FreeSurface(canvas);
     return cut;
@@ -106,23 +42,22 @@ static band band_expected(fonts *type, view_tone tone, int seconds)
 
 /* Reads the screen by matching it with a drawing of each second, and returns the first that it
  * shows, in this tone, from `most` down. */
-static int await_seconds(stage *self, view_tone tone, int most)
+static int await_seconds(stage *self, view_tone tone, bool clean, int most)
 {
-    const char *path = sandbox_path(self->home, "Xvfb_screen0");
     problem why;
-    fonts *type = fonts_open(&why);
+    lettering *type = lettering_open(&why);
     band *expected = calloc((size_t)most + 1, sizeof *expected);
     cr_assert(type && expected);
     for (int seconds = 0; seconds <= most; seconds++) {
-        expected[seconds] = band_expected(type, tone, seconds);
+        expected[seconds] = band_expected(type, tone, clean, seconds);
     }
-    fonts_close(type);
+    lettering_close(type);
     cr_assert_arr_neq(&expected[0], &expected[most], sizeof(band), "no digits are drawn");
 
     int found = -1;
     for (int64_t end_ns = rs_now() + PATIENCE_NS; found < 0 && rs_now() < end_ns;) {
         process_sleep(MS(20));
-        band seen = band_on_screen(path);
+        band seen = cut_band(self->screen.pixels);
         for (int seconds = 0; seconds <= most; seconds++) {
             found = memcmp(&seen, &expected[seconds], sizeof seen) == 0 ? seconds : found;
         }
@@ -132,69 +67,89 @@ static int await_seconds(stage *self, view_tone tone, int most)
     return found;
 }
 
-static void xdotool(stage *self, const char *const *words)
-{
-    child *tool = process_run(self->home, words);
-    cr_assert_eq(process_status(tool), 0, "%s", child_errors(tool));
-}
-
-/* With no window manager, nobody else gives the window the keyboard. */
-static void focus(stage *self)
-{
-    await_seconds(self, TONE_IDLE, 30);
-    xdotool(self,
-            WORDS("xdotool", "search", "--name", "^Stage - roundsync$", "windowfocus", "--sync"));
-}
-
 Test(window, the_countdown_is_drawn_and_changes)
 {
-    stage self = stage_open("--watch");
-    cr_expect_eq(await_seconds(&self, TONE_IDLE, 30), 30);
+    stage self = stage_open(MATCH);
+    stage_show(&self, "--watch");
+    cr_expect_eq(await_seconds(&self, TONE_IDLE, false, 30), 30);
     process_ctl(self.home, &self.server, WORDS("start"));
-    int first = await_seconds(&self, TONE_RUNNING, 30);
-    await_seconds(&self, TONE_RUNNING, first - 1);
+    int first = await_seconds(&self, TONE_RUNNING, false, 30);
+    await_seconds(&self, TONE_RUNNING, false, first - 1);
 
     process_ctl(self.home, &self.server, WORDS("pause"));
     json_t *tick = process_event_with(self.witness, "tick", "state", "paused");
-    int shown = await_seconds(&self, TONE_PAUSED, 30);
+    int shown = await_seconds(&self, TONE_PAUSED, false, 30);
     cr_expect_str_eq(sandbox_format(self.home, "0:%02d", shown), event_text(tick, "display"));
-    child_signal(self.window, SIGTERM);
     stage_close(&self);
 }
 
-Test(window, the_keys_run_a_match)
+Test(window, it_can_be_clean_and_names_a_display_that_is_missing)
 {
-    stage self = stage_open("--operator");
-    focus(&self);
-    xdotool(&self, WORDS("xdotool", "key", "s"));
-    process_event_with(self.witness, "tick", "state", "running");
-    xdotool(&self, WORDS("xdotool", "key", "p"));
-    int paused_at = await_seconds(&self, TONE_PAUSED, 30);
-    xdotool(&self, WORDS("xdotool", "key", "greater"));
-    process_event_with(self.witness, "tick", "display",
-                       sandbox_format(self.home, "0:%02d", paused_at + 10));
-
-    xdotool(&self, WORDS("xdotool", "key", "x", "y"));
-    cr_expect_eq(await_seconds(&self, TONE_IDLE, 30), 30);
-    xdotool(&self, WORDS("xdotool", "key", "q"));
+    stage self = stage_open(MATCH);
+    stage_show(&self, "--clean");
+    cr_expect_eq(await_seconds(&self, TONE_IDLE, true, 30), 30);
+    child *second =
+        process_run(self.home, WORDS("roundsync-client", self.server.address, "--display", "2"));
+    cr_expect_eq(process_status(second), 1);
+    cr_expect(strstr(child_errors(second), "there is no display 2: this desktop has 1"));
     stage_close(&self);
 }
 
-Test(window, space_buzzes)
+/* SDL's disk driver plays into a file, which here is a pipe that can be taken away. */
+static int plug_in_speaker(const char *folder, const char *path)
 {
-    stage self = stage_open("--mute");
-    focus(&self);
-    process_ctl(self.home, &self.server, WORDS("start"));
-    await_seconds(&self, TONE_RUNNING, 30);
+    cr_assert(mkdir(folder, 0700) == 0 && mkfifo(path, 0600) == 0);
+    return open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+}
 
-    int64_t before_us = rs_now() / RS_MICROSECOND + self.server.offset_us;
-    xdotool(&self, WORDS("xdotool", "key", "space"));
-    json_t *ranking = json_object_get(process_event(self.witness, "result"), "ranking");
-    json_t *press = json_array_get(ranking, 0);
-    cr_expect_str_eq(event_text(press, "name"), "Stage");
-    cr_expect_geq(event_number(press, "server_us") + event_number(press, "bound_us"), before_us);
-    child_signal(self.window, SIGINT);
-    stage_close(&self);
+static void await_sound(int speaker)
+{
+    float samples[4096];
+    for (int64_t end_ns = rs_now() + PATIENCE_NS; rs_now() < end_ns; process_sleep(MS(5))) {
+        ssize_t length = read(speaker, samples, sizeof samples);
+        for (ssize_t i = 0; i < length / (ssize_t)sizeof *samples; i++) {
+            if (samples[i] != 0) {
+                return;
+            }
+        }
+    }
+    cr_assert_fail("it is silent");
+}
+
+Test(window, the_sound_comes_back_with_its_device)
+{
+    sandbox *home = sandbox_open();
+    const char *folder = sandbox_path(home, "device");
+    const char *path = sandbox_path(home, "device/speaker");
+    setenv("SDL_VIDEODRIVER", "dummy", 1);
+    setenv("SDL_AUDIODRIVER", "disk", 1);
+    setenv("SDL_DISKAUDIOFILE", path, 1);
+    int speaker = plug_in_speaker(folder, path);
+    endpoint server = process_server(home, WORDS("--round", "1s", "--break", "1s"));
+    child *window = process_start(home, WORDS("roundsync-client", server.address), NULL);
+    await_sound(speaker);
+
+    cr_assert(unlink(path) == 0 && rmdir(folder) == 0 && close(speaker) == 0);
+    process_sleep(MS(100));
+    speaker = plug_in_speaker(folder, path);
+    await_sound(speaker);
+    close(speaker);
+    process_stop(window);
+}
+
+Test(window, a_bad_sound_or_volume_is_named_at_the_start)
+{
+    sandbox *home = sandbox_open();
+    endpoint server = process_server(home, NULL);
+    sandbox_write(home, "end.mp3", "<html>Not found</html>");
+    child *client = process_run(
+        home, WORDS("roundsync-client", server.address, "--sounds", sandbox_path(home, "")));
+    cr_expect_eq(process_status(client), 1);
+    cr_expect(strstr(child_errors(client), "end.mp3: it is not a"), "%s", child_errors(client));
+
+    client = process_run(home, WORDS("roundsync-client", server.address, "--volume", "101%"));
+    cr_expect_eq(process_status(client), 2);
+    cr_expect(strstr(child_errors(client), "from 0 to 100"), "%s", child_errors(client));
 }
 
 Test(window, without_a_display_it_falls_back_unless_a_window_was_asked_for)
@@ -223,9 +178,9 @@ Test(window, a_screenshot_needs_no_display_with_the_dummy_driver)
     cr_expect_eq(process_status(client), 0, "%s", child_errors(client));
     SDL_Surface *picture = SDL_LoadBMP(path);
     cr_assert(picture, "%s", SDL_GetError());
-    cr_expect(picture->w == WIDTH && picture->h == HEIGHT);
+    cr_expect(picture->w == STAGE_WIDTH && picture->h == STAGE_HEIGHT);
     size_t row = (size_t)picture->pitch;
-    cr_expect_arr_neq(picture->pixels, (char *)picture->pixels + row, row * (HEIGHT - 1),
+    cr_expect_arr_neq(picture->pixels, (char *)picture->pixels + row, row * (STAGE_HEIGHT - 1),
                       "it is blank");
     SDL_FreeSurface(picture);
 }

@@ -229,8 +229,6 @@ Test(operator_keys, commands_in_a_row_are_all_shown)
     type(&self, "spn");
     cr_expect_str_eq(self.known.notice.text,
                      "Started, Paused, Ended the phase (3 commands) · Z undoes");
-    type(&self, "thello\r");
-    cr_expect(strstr(self.known.notice.text, "Z undoes · T, Enter clears the message"));
 }
 
 Test(operator_keys, a_message_that_a_sentence_replaced_can_be_brought_back)

@@ -53,43 +53,21 @@ box box_inset(box area, double across, double down)
                  fmax(area.height - 2 * down, 0)};
 }
 
-static rgb *pixel_at(SDL_Surface *canvas, int x, int y)
+double box_align(box area, alignment align, double width)
 {
-    return (rgb *)canvas->pixels + (ptrdiff_t)y * (canvas->pitch / 4) + x;
+    double spare = area.width - width;
+    return area.x + (align == ALIGN_LEFT ? 0 : align == ALIGN_CENTRE ? spare / 2 : spare);
 }
 
-/* Colours a pixel whose centre lies `depth` inside a shape's edge. */
-static void cover(SDL_Surface *canvas, int x, int y, double depth, rgb colour)
+cairo_t *canvas_pen(SDL_Surface *canvas, rgb colour)
 {
-    if (depth > -0.5) {
-        rgb *pixel = pixel_at(canvas, x, y);
-        *pixel = rgb_mix(*pixel, colour, fmin(depth + 0.5, 1));
-    }
-}
-
-/* The pixels that `area` touches and the clip rectangle allows. */
-static SDL_Rect touched(const SDL_Surface *canvas, box area)
-{
-    const SDL_Rect *clip = &canvas->clip_rect;
-    double left = fmax(floor(area.x), clip->x);
-    double top = fmax(floor(area.y), clip->y);
-    double right = fmin(ceil(area.x + area.width), clip->x + clip->w);
-    double bottom = fmin(ceil(area.y + area.height), clip->y + clip->h);
-    if (right <= left || bottom <= top) {
-        return (SDL_Rect){0};
-    }
-    return (SDL_Rect){(int)left, (int)top, (int)(right - left), (int)(bottom - top)};
-}
-
-static void fill_corner(SDL_Surface *canvas, box corner, double x, double y, rgb colour)
-{
-    SDL_Rect span = touched(canvas, corner);
-    for (int row = span.y; row < span.y + span.h; row++) {
-        for (int column = span.x; column < span.x + span.w; column++) {
-            cover(canvas, column, row, corner.width - hypot(column + 0.5 - x, row + 0.5 - y),
-                  colour);
-        }
-    }
+    cairo_surface_t *pixels = cairo_image_surface_create_for_data(
+        canvas->pixels, CAIRO_FORMAT_RGB24, canvas->w, canvas->h, canvas->pitch);
+    cairo_t *pen = cairo_create(pixels);
+    cairo_surface_destroy(pixels);
+    cairo_set_source_rgb(pen, (colour >> 16 & 0xff) / 255.0, (colour >> 8 & 0xff) / 255.0,
+                         (colour & 0xff) / 255.0);
+    return pen;
 }
 
 /* Straight edges are put on whole pixels, which keeps them sharp. */
@@ -97,19 +75,17 @@ void canvas_fill(SDL_Surface *canvas, box area, double radius, rgb colour)
 {
     area = (box){round(area.x), round(area.y), round(area.x + area.width) - round(area.x),
                  round(area.y + area.height) - round(area.y)};
-    radius = floor(fmin(radius, fmin(area.width, area.height) / 2));
-    SDL_Rect bands[] = {touched(canvas, box_inset(area, radius, 0)),
-                        touched(canvas, box_inset(area, 0, radius))};
-    SDL_FillRects(canvas, bands, radius > 0 ? 2 : 1, colour);
+    radius = fmax(fmin(radius, fmin(area.width, area.height) / 2), 0);
     box centres = box_inset(area, radius, radius);
-    for (int corner = 0; corner < 4; corner++) {
-        int right = corner % 2;
-        int lower = corner / 2;
-        double x = centres.x + right * centres.width;
-        double y = centres.y + lower * centres.height;
-        fill_corner(canvas, (box){x - !right * radius, y - !lower * radius, radius, radius}, x, y,
-                    colour);
-    }
+    double right = centres.x + centres.width;
+    double bottom = centres.y + centres.height;
+    cairo_t *pen = canvas_pen(canvas, colour);
+    cairo_arc(pen, right, bottom, radius, 0, M_PI / 2);
+    cairo_arc(pen, centres.x, bottom, radius, M_PI / 2, M_PI);
+    cairo_arc(pen, centres.x, centres.y, radius, M_PI, 3 * M_PI / 2);
+    cairo_arc(pen, right, centres.y, radius, 3 * M_PI / 2, 2 * M_PI);
+    cairo_fill(pen);
+    cairo_destroy(pen);
 }
 
 void canvas_dot(SDL_Surface *canvas, double x, double y, double radius, rgb colour)
@@ -120,27 +96,18 @@ void canvas_dot(SDL_Surface *canvas, double x, double y, double radius, rgb colo
 void canvas_line(SDL_Surface *canvas, double x0, double y0, double x1, double y1, double width,
                  rgb colour)
 {
-    double dx = x1 - x0;
-    double dy = y1 - y0;
-    double square = fmax(dx * dx + dy * dy, 1e-9);
-    box ends = {fmin(x0, x1), fmin(y0, y1), fabs(dx), fabs(dy)};
-    SDL_Rect span = touched(canvas, box_inset(ends, -width, -width));
-    for (int row = span.y; row < span.y + span.h; row++) {
-        for (int column = span.x; column < span.x + span.w; column++) {
-            double x = column + 0.5 - x0;
-            double y = row + 0.5 - y0;
-            double along = fmin(fmax((x * dx + y * dy) / square, 0), 1);
-            cover(canvas, column, row, width / 2 - hypot(x - along * dx, y - along * dy), colour);
-        }
-    }
+    cairo_t *pen = canvas_pen(canvas, colour);
+    cairo_set_line_width(pen, width);
+    cairo_set_line_cap(pen, CAIRO_LINE_CAP_ROUND);
+    cairo_move_to(pen, x0, y0);
+    cairo_line_to(pen, x1, y1);
+    cairo_stroke(pen);
+    cairo_destroy(pen);
 }
 
 void canvas_dim(SDL_Surface *canvas)
 {
-    for (int y = 0; y < canvas->h; y++) {
-        rgb *row = pixel_at(canvas, 0, y);
-        for (int x = 0; x < canvas->w; x++) {
-            row[x] = row[x] >> 2 & 0x3f3f3f;
-        }
-    }
+    cairo_t *pen = canvas_pen(canvas, 0);
+    cairo_paint_with_alpha(pen, 0.75);
+    cairo_destroy(pen);
 }

@@ -6,6 +6,7 @@
 #define CLIENT_APP_WINDOW_CANVAS_H
 
 #include <SDL.h>
+#include <cairo.h>
 
 typedef uint32_t rgb; /* 0xRRGGBB */
 
@@ -13,7 +14,16 @@ typedef struct {
     double x, y, width, height;
 } box;
 
+typedef enum {
+    ALIGN_LEFT,
+    ALIGN_CENTRE,
+    ALIGN_RIGHT
+} alignment;
+
 SDL_Surface *canvas_create(int width, int height);
+
+/* For the caller to draw with, and then to pass to cairo_destroy. */
+cairo_t *canvas_pen(SDL_Surface *canvas, rgb colour);
 
 rgb rgb_mix(rgb from, rgb to, double share);
 
@@ -24,6 +34,9 @@ box box_take_left(box *area, double width);
 box box_take_right(box *area, double width);
 
 box box_inset(box area, double across, double down);
+
+/* Where the left edge of something so wide goes. */
+double box_align(box area, alignment align, double width);
 
 void canvas_fill(SDL_Surface *canvas, box area, double radius, rgb colour);
 void canvas_dot(SDL_Surface *canvas, double x, double y, double radius, rgb colour);

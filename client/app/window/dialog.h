@@ -1,10 +1,11 @@
-/* The cards that open over a frame: the keys, the reset question and the message being typed. */
+/* The cards that open over a frame: the keys, the web link, a question, and a line being typed. */
 #ifndef CLIENT_APP_WINDOW_DIALOG_H
 #define CLIENT_APP_WINDOW_DIALOG_H
 
 #include "client/app/window/paint.h"
 #include "client/view/controls.h"
 
-void dialog_draw(const painter *pen, const controls *keys, const char *notice);
+/* Draws the one that is open, if any. Returns where its caret is, if it has one. */
+box dialog_draw(const painter *pen, const controls *keys, const char *notice, const char *link);
 
 #endif

@@ -45,16 +45,22 @@ static bool start_video(problem *why)
 
 static SDL_Rect choose_frame(const placement *place)
 {
-    SDL_Rect desk;
-    if (place->tiles > 0 && SDL_GetDisplayUsableBounds(0, &desk) == 0) {
+    int monitor = SDL_max(place->monitor - 1, 0);
+    SDL_Rect desk = {0};
+    if (place->tiles > 0 && SDL_GetDisplayUsableBounds(monitor, &desk) == 0) {
         int share = (desk.w - TILE_GAP) / place->tiles;
         int height = SDL_min(share * 5 / 8, desk.h * 4 / 5);
         return (SDL_Rect){desk.x + TILE_GAP + (place->tile - 1) * share,
                           desk.y + (desk.h - height) / 2, share - TILE_GAP, height};
     }
+    unsigned anywhere = SDL_WINDOWPOS_UNDEFINED;
+    if (place->monitor > 0) {
+        anywhere = SDL_WINDOWPOS_CENTERED_DISPLAY((unsigned)monitor);
+        SDL_GetDisplayBounds(monitor, &desk);
+    }
     return (SDL_Rect){
-        .x = place->placed ? place->x : (int)SDL_WINDOWPOS_UNDEFINED,
-        .y = place->placed ? place->y : (int)SDL_WINDOWPOS_UNDEFINED,
+        .x = place->placed ? desk.x + place->x : (int)anywhere,
+        .y = place->placed ? desk.y + place->y : (int)anywhere,
         .w = place->width ? place->width : DEFAULT_WIDTH,
         .h = place->height ? place->height : DEFAULT_HEIGHT,
     };
@@ -65,6 +71,11 @@ bool display_open(display *self, const options *chosen, problem *why)
     *self = (display){0};
     if (!start_video(why)) {
         return false;
+    }
+    int monitors = SDL_GetNumVideoDisplays();
+    if (chosen->place.monitor > monitors) {
+        return problem_set(why, "there is no display %d: this desktop has %d, numbered from 1",
+                           chosen->place.monitor, monitors);
     }
     char title[VIEW_NAME_SIZE + 16];
     text_escape(title, sizeof title, chosen->name);
@@ -77,7 +88,7 @@ bool display_open(display *self, const options *chosen, problem *why)
     if (!self->renderer || !display_refit(self)) {
         return problem_set(why, "cannot open a window: %s", SDL_GetError());
     }
-    SDL_SetWindowMinimumSize(self->window, SDL_min(frame.w, 200), SDL_min(frame.h, 120));
+    SDL_SetWindowMinimumSize(self->window, SDL_min(frame.w, 200), SDL_min(frame.h, 100));
     SDL_ShowCursor(!chosen->fullscreen);
     return true;
 }
@@ -140,6 +151,15 @@ bool display_refit(display *self)
     self->texture = SDL_CreateTexture(self->renderer, SDL_PIXELFORMAT_RGB888,
                                       SDL_TEXTUREACCESS_STREAMING, size.x, size.y);
     return self->canvas && self->texture;
+}
+
+void display_mark_caret(const display *self, box caret)
+{
+    int width = 0;
+    SDL_GetWindowSize(self->window, &width, NULL);
+    double scale = (double)width / self->canvas->w;
+    SDL_SetTextInputRect(&(SDL_Rect){(int)(scale * caret.x), (int)(scale * caret.y), 1,
+                                     (int)(scale * caret.height)});
 }
 
 void display_load(display *self)

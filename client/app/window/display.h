@@ -27,6 +27,9 @@ bool display_fits(const display *self);
 /* Makes a new, blank canvas that does. SDL_GetError says why not. */
 bool display_refit(display *self);
 
+/* Tells an input method where to put its list of candidates. */
+void display_mark_caret(const display *self, box caret);
+
 /* Showing the canvas has a slow half, which can be done ahead of time, and a quick one. */
 void display_load(display *self);
 void display_present(display *self);

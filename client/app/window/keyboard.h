@@ -1,17 +1,33 @@
-/* SDL's key events as the keys of controls.h, with the time at which each was pressed. */
+/* SDL's events as the keys of keys.h: the character typed, and when. */
 #ifndef CLIENT_APP_WINDOW_KEYBOARD_H
 #define CLIENT_APP_WINDOW_KEYBOARD_H
 
+#include "client/view/keys.h"
+
 #include <SDL.h>
+#include <stdbool.h>
 
-/* Asks for the events that keyboard_stamp needs. */
-void keyboard_open(void);
+#define KEY_PASTE 0x16 /* Ctrl+V or Shift+Insert */
 
-/* NUL if it is no key of ours. */
-char keyboard_key(const SDL_Keysym *pressed);
+typedef struct {
+    bool on_x11;
+    bool editing;
+    int textless;           /* keys that were queued before SDL began to take text */
+    SDL_KeyboardEvent down; /* the latest */
+    int64_t down_ns;
 
-/* SDL stamps a key when it is fetched, which may be a whole frame late. The window system's own
- * event comes just before SDL's, and knows better. Returns the local time of that press, or 0. */
-int64_t keyboard_stamp(const SDL_SysWMEvent *event);
+    /* X's own event comes just before SDL's, and knows more. Both are 0 without one. */
+    key_code x11_typed;
+    int64_t x11_ns;
+} keyboard;
+
+keyboard keyboard_open(void);
+
+/* While a line is edited, its characters come as SDL's text events, and not as keys. Only one
+ * that was typed right after the key that opened the editor may still come as a key. */
+void keyboard_set_editing(keyboard *self, bool editing);
+
+/* Pass it every event. Returns 0 unless it is a key, which was then pressed at `down_ns`. */
+key_code keyboard_read(keyboard *self, const SDL_Event *event);
 
 #endif

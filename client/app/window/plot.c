@@ -1,6 +1,9 @@
 #include "client/app/window/plot.h"
 #include "shared/cli/text.h"
 
+#include "client/app/window/digits.h"
+#include "shared/cli/text.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -50,7 +53,7 @@ static double round_step(double most)
 static void draw_offset_axis(const plot *self, box labels)
 {
     const painter *pen = self->pen;
-    style look = {pen->small, pen->colours.quiet, WEIGHT_REGULAR, ALIGN_RIGHT};
+    style look = {pen->small, pen->colours.quiet, FACE_REGULAR, ALIGN_RIGHT};
     double lines = fmin(fmax(self->area.height / (4 * pen->small), 1.2), 2.5);
     double step_ns = fmax(round_step(self->reach_ns / lines), RS_MICROSECOND);
     double unit_ns = step_ns >= RS_MILLISECOND ? RS_MILLISECOND : RS_MICROSECOND;
@@ -71,7 +74,7 @@ static void draw_offset_axis(const plot *self, box labels)
 static void draw_number_axis(const plot *self, box labels)
 {
     const painter *pen = self->pen;
-    style look = {pen->small, pen->colours.quiet, WEIGHT_REGULAR, ALIGN_CENTRE};
+    style look = {pen->small, pen->colours.quiet, FACE_REGULAR, ALIGN_CENTRE};
     paint_text(pen, (box){self->area.x - 5 * pen->small, labels.y, 5 * pen->small, labels.height},
                look, "exchange");
     for (int i = 1; i < self->samples->count; i++) {
@@ -164,6 +167,7 @@ static void draw_legend_entry(const plot *self, box area, mark_kind kind, const 
                               const char *value)
 {
     const painter *pen = self->pen;
+    box_take_right(&area, 0.4 * pen->small);
     box label = box_take_top(&area, 0.45 * area.height);
     double middle = label.y + label.height / 2;
     if (kind == MARK_BAR || kind == MARK_BAND) {
@@ -176,9 +180,8 @@ static void draw_legend_entry(const plot *self, box area, mark_kind kind, const 
                      self->stroke);
         box_take_left(&label, 1.8 * pen->small);
     }
-    paint_text(pen, label, (style){pen->small, pen->colours.quiet, WEIGHT_REGULAR, ALIGN_LEFT},
-               name);
-    paint_text(pen, area, (style){0.9 * pen->body, pen->colours.text, WEIGHT_BOLD, ALIGN_LEFT},
+    paint_text(pen, label, (style){pen->small, pen->colours.quiet, FACE_REGULAR, ALIGN_LEFT}, name);
+    paint_text(pen, area, (style){0.9 * pen->body, pen->colours.text, FACE_BOLD, ALIGN_LEFT},
                value);
 }
 
@@ -221,10 +224,9 @@ static void draw_heading(const painter *pen, box *area, const view *shown)
     box row = box_take_top(area, 1.4 * pen->body);
     if (shown->digits[0]) {
         box corner = box_take_right(&row, 5 * pen->body);
-        paint_digits(pen, box_inset(corner, 0, 0.2 * pen->body), ALIGN_RIGHT, shown->digits,
-                     shown->widest);
+        digits_draw(pen, box_inset(corner, 0, 0.2 * pen->body), ALIGN_RIGHT, shown);
     }
-    paint_text(pen, row, (style){pen->body, pen->colours.text, WEIGHT_BOLD, ALIGN_LEFT},
+    paint_text(pen, row, (style){pen->body, pen->colours.text, FACE_BOLD, ALIGN_LEFT},
                "The server's clock, relative to our estimate");
     const char *method =
         area->width > 60 * pen->small
@@ -232,7 +234,7 @@ static void draw_heading(const painter *pen, box *area, const view *shown)
               "delay lengthens one end and drags the midpoint (dot) with it. So the estimate "
               "leans on the tightest ends above and below, and runs midway between them."
             : "Each bar holds the truth. The estimate runs between the tightest ends.";
-    style look = {pen->small, pen->colours.quiet, WEIGHT_REGULAR, ALIGN_LEFT};
+    style look = {pen->small, pen->colours.quiet, FACE_REGULAR, ALIGN_LEFT};
     box most = {0, 0, area->width, 3 * pen->small};
     double height = paint_paragraph_height(pen, most, look, method);
     paint_paragraph(pen, box_take_top(area, height + pen->unit), look,
@@ -244,7 +246,7 @@ void plot_draw(const painter *pen, box area, const view *shown, const history *s
 {
     draw_heading(pen, &area, shown);
     if (samples->count == 0) {
-        paint_text(pen, area, (style){pen->body, pen->colours.quiet, WEIGHT_REGULAR, ALIGN_CENTRE},
+        paint_text(pen, area, (style){pen->body, pen->colours.quiet, FACE_REGULAR, ALIGN_CENTRE},
                    shown->heading);
         return;
     }

@@ -6,7 +6,14 @@
 #include "client/app/window/paint.h"
 #include "client/view/controls.h"
 
-void scene_draw(SDL_Surface *canvas, fonts *type, const view *shown, const controls *keys,
-                const history *samples);
+typedef struct {
+    const view *shown;
+    const controls *keys;
+    const history *samples;
+    const char *link; /* to the server's pages; empty if it has none */
+} scene;
+
+/* Returns where the caret is, while a line is being edited. */
+box scene_draw(SDL_Surface *canvas, lettering *type, const scene *what);
 
 #endif

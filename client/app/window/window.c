@@ -5,10 +5,12 @@
 #include "client/app/window/display.h"
 #include "client/app/window/keyboard.h"
 #include "client/app/window/scene.h"
+#include "shared/cli/text.h"
+#include "shared/cli/web_link.h"
 #include "shared/os/clock.h"
 #include "shared/os/wait.h"
 
-#include <string.h>
+#include <glib.h>
 
 #define SPARE_NS     (3 * RS_MILLISECOND) /* covers SDL's waits, which are whole milliseconds */
 #define MOST_LEAD_NS (100 * RS_MILLISECOND)
@@ -16,7 +18,8 @@
 typedef struct {
     session *link;
     display screen;
-    fonts *type;
+    lettering *type;
+    keyboard typist;
     audio speaker;
     history samples;
     atomic_bool closing;
@@ -26,7 +29,6 @@ typedef struct {
     bool stale;          /* the canvas is out of date for a reason that the view does not show */
     int64_t drawing_ns;  /* how long a frame takes, lately */
     int64_t earliest_ns; /* no reading is taken for a time before this */
-    int64_t pressed_ns;  /* of the key event that comes next, or 0 */
 } window;
 
 /* SDL cannot wait on a descriptor, so this thread turns the session's two into events. */
@@ -49,53 +51,63 @@ static void type_text(window *self, const char *text)
     self->stale = true;
 }
 
-static void press(window *self, char key, int64_t pressed_ns)
+static void show_composing(window *self, const char *text)
+{
+    editor_compose(&self->link->keys.draft, text);
+    self->stale = true;
+}
+
+static void press(window *self, key_code key)
 {
     controls *keys = &self->link->keys;
-    keys->fullscreen = display_fullscreen(&self->screen);
-    controls before = *keys;
-    session_press(self->link, (key_code)key, pressed_ns);
-    if (keys->fullscreen != before.fullscreen) {
+    bool was_fullscreen = display_fullscreen(&self->screen);
+    keys->fullscreen = was_fullscreen;
+    session_press(self->link, key, self->typist.down_ns);
+    if (keys->fullscreen != was_fullscreen) {
         display_set_fullscreen(&self->screen, keys->fullscreen);
     }
-    if (controls_editing(keys) && !controls_editing(&before)) {
-        SDL_StartTextInput();
-    } else if (!controls_editing(keys) && controls_editing(&before)) {
-        SDL_StopTextInput();
+    if (controls_editing(keys) != self->typist.editing) {
+        keyboard_set_editing(&self->typist, controls_editing(keys));
     }
     self->speaker.muted = keys->muted;
     self->stale = true;
 }
 
-static void handle_key(window *self, const SDL_KeyboardEvent *event)
+static void handle_key(window *self, key_code key)
 {
-    int64_t pressed_ns = self->pressed_ns ? self->pressed_ns : rs_now();
-    self->pressed_ns = 0;
-    char key = keyboard_key(&event->keysym);
-    if (key && (!event->repeat || key == KEY_BACKSPACE)) {
-        press(self, key, pressed_ns);
-    } else if (event->keysym.sym == SDLK_v && (event->keysym.mod & KMOD_CTRL) &&
-               self->link->keys.dialog == DIALOG_MESSAGE) {
+    if (key == KEY_PASTE) {
         char *pasted = SDL_GetClipboardText();
         type_text(self, pasted);
         SDL_free(pasted);
+    } else if (self->typist.editing && key >= ' ' && key < KEY_LEFT) {
+        char character[8] = "";
+        g_unichar_to_utf8(key, character);
+        type_text(self, character);
+    } else {
+        press(self, key);
     }
 }
 
 static void handle(window *self, const SDL_Event *event)
 {
+    key_code key = keyboard_read(&self->typist, event);
+    if (key) {
+        handle_key(self, key);
+        return;
+    }
     switch (event->type) {
     case SDL_QUIT:
         self->link->stopped = true;
         break;
-    case SDL_SYSWMEVENT:
-        self->pressed_ns = keyboard_stamp(&event->syswm);
-        break;
-    case SDL_KEYDOWN:
-        handle_key(self, &event->key);
-        break;
     case SDL_TEXTINPUT:
         type_text(self, event->text.text);
+        break;
+    case SDL_TEXTEDITING:
+        show_composing(self, event->edit.text);
+        break;
+    case SDL_TEXTEDITING_EXT:
+        show_composing(self, event->editExt.text);
+        SDL_free(event->editExt.text);
         break;
     case SDL_WINDOWEVENT:
         self->stale |= event->window.event == SDL_WINDOWEVENT_EXPOSED ||
@@ -116,6 +128,34 @@ static void hear_events(window *self)
     }
 }
 
+static web_link link_to_pages(const options *chosen, const rs_reading *reading)
+{
+    if (reading->web_port == 0) {
+        return (web_link){""};
+    }
+    web_link link = web_link_make(chosen->server, reading->web_port);
+    if (chosen->room) {
+        char *room = g_uri_escape_string(reading->room, NULL, false);
+        text_append(link.text, sizeof link.text, "?room=%s", room);
+        g_free(room);
+    }
+    return link;
+}
+
+static void draw(window *self, const view *shown, const rs_reading *reading)
+{
+    const controls *keys = &self->link->keys;
+    web_link link = {""};
+    if (keys->dialog == DIALOG_LINK) {
+        link = link_to_pages(self->link->chosen, reading);
+    }
+    scene what = {.shown = shown, .keys = keys, .samples = &self->samples, .link = link.text};
+    box caret = scene_draw(self->screen.canvas, self->type, &what);
+    if (controls_editing(keys)) {
+        display_mark_caret(&self->screen, caret);
+    }
+}
+
 /* Draws the reading on the canvas, unless it is there already. */
 static bool compose(window *self, const rs_reading *reading)
 {
@@ -131,7 +171,7 @@ static bool compose(window *self, const rs_reading *reading)
         return false;
     }
     int64_t began_ns = rs_now();
-    scene_draw(self->screen.canvas, self->type, &next, &self->link->keys, &self->samples);
+    draw(self, &next, reading);
     display_load(&self->screen);
     int64_t took_ns = rs_now() - began_ns;
     self->drawing_ns = SDL_max(took_ns, (3 * self->drawing_ns + took_ns) / 4);
@@ -202,7 +242,7 @@ static void run(window *self)
         session_fail(link, "cannot start a thread: %s", SDL_GetError());
         return;
     }
-    keyboard_open();
+    self->typist = keyboard_open();
     for (hear_events(self); session_running(link); hear_events(self)) {
         int64_t due_ns = display_hidden(&self->screen) ? RS_NEVER : show_frame(self);
         if (due_ns - rs_now() > MOST_LEAD_NS) {
@@ -221,12 +261,12 @@ static void run(window *self)
 
 static bool open_and_run(window *self, problem *why)
 {
-    self->type = display_open(&self->screen, self->link->chosen, why) ? fonts_open(why) : NULL;
+    self->type = display_open(&self->screen, self->link->chosen, why) ? lettering_open(why) : NULL;
     bool opened = self->type != NULL;
     if (opened) {
         run(self);
     }
-    fonts_close(self->type);
+    lettering_close(self->type);
     display_close(&self->screen);
     return opened;
 }
