@@ -1,13 +1,19 @@
-/* What a sample and a reading cost, in this thread's processor time, with a full history. */
+/* What a sample and a reading cost, in this thread's processor time and in stack, with a full
+ * history. */
 #include "tests/bench/clock/bench.h"
 
 #include "client/clock/tracker.h"
 #include "shared/os/clock.h"
 
+#include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
-#define READINGS 2000000
+#define READINGS   2000000
+#define STACK_SIZE ((size_t)256 * 1024)
+#define PAINT      0xa5
 
 static int64_t used_ns(void)
 {
@@ -25,6 +31,36 @@ static double time_samples_ns(const screen *source, tracker *clock)
         tracker_add(clock, &(exchange){sample->t1, sample->t2, sample->t3, sample->t4});
     }
     return (double)(used_ns() - began_ns) / (double)(source->samples.count - MAX_BRACKETS);
+}
+
+static void *add_samples(void *source)
+{
+    static tracker clock;
+    if (source) {
+        time_samples_ns(source, &clock);
+    }
+    return NULL;
+}
+
+/* Runs add_samples on a painted stack, and returns how much of the paint is gone. */
+static double stack_used(screen *source)
+{
+    static uint8_t stack[STACK_SIZE];
+    memset(stack, PAINT, sizeof stack);
+    pthread_attr_t settings;
+    pthread_t thread;
+    pthread_attr_init(&settings);
+    pthread_attr_setstack(&settings, stack, sizeof stack);
+    if (pthread_create(&thread, &settings, add_samples, source) != 0) {
+        abort();
+    }
+    pthread_join(thread, NULL);
+    pthread_attr_destroy(&settings);
+    size_t untouched = 0;
+    while (stack[untouched] == PAINT) {
+        untouched++;
+    }
+    return (double)(sizeof stack - untouched);
 }
 
 static void print_reading(const char *what, int64_t began_ns)
@@ -71,6 +107,8 @@ void bench_cost(void)
     putchar('\n');
     print_target("a sample: the estimator, on wifi", time_samples_ns(source, &clock) / 1000, 100,
                  "us");
+    /* The target leaves half of a 32 KiB stack to the caller. */
+    print_target("a sample: its stack", (stack_used(source) - stack_used(NULL)) / 1024, 16, "KiB");
     time_readings(source, &clock.model);
     bench_world_end(world);
 }
