@@ -4,6 +4,9 @@ FIRST_COMMIT := f10b93cbb6f6a263f13f20a785a0e1a442f26e08
 FIRST        := $(BUILD)/release-1.0
 history      := git --git-dir=.git
 
+# Its client sets text with SDL_ttf.
+TEST_PACKAGES += libsdl2-ttf-dev
+
 # Built once, by its own Makefile, and unoptimised since that is quickest.
 $(FIRST)/built: | needs-TEST
 	@rm -rf $(@D) && mkdir -p $(@D)
