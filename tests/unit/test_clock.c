@@ -1,4 +1,5 @@
-/* rs_clock through its public functions, over datagrams in virtual time. */
+/* rs_clock, over datagrams in virtual time. */
+#include "client/clock/clock.h"
 #include "shared/nanos.h"
 #include "tests/support/test.h"
 
@@ -21,7 +22,7 @@ typedef struct {
 /* A test may change the link and the server at any time. */
 typedef struct {
     rs_clock *clock;
-    rs_clock_config server;
+    int64_t step_ns; /* of the server's clock */
     int64_t now_ns;
     int64_t offset_ns; /* the truth */
     int64_t jitter_ns; /* on top of a millisecond */
@@ -39,8 +40,7 @@ typedef struct {
 
 static world world_make(uint64_t seed, rs_sync sync)
 {
-    world made = {
-        .server = EXACT, .now_ns = RS_HOUR, .offset_ns = -SECONDS(77) - 7, .random = {seed}};
+    world made = {.now_ns = RS_HOUR, .offset_ns = -SECONDS(77) - 7, .random = {seed}};
     cr_assert_eq(rs_clock_create(&(rs_clock_config){sizeof EXACT, sync, 0}, &made.clock), RS_OK);
     return made;
 }
@@ -66,10 +66,10 @@ static void deliver(world *self, flight came)
         return;
     }
     int64_t there_ns = self->now_ns + self->offset_ns;
-    there_ns -= there_ns % max_i64(self->server.resolution_ns, 1);
-    cr_assert_eq(rs_clock_answer(&self->server, came.bytes, sizeof came.bytes, there_ns, there_ns,
-                                 came.bytes),
-                 RS_OK);
+    there_ns -= there_ns % max_i64(self->step_ns, 1);
+    cr_assert_eq(
+        rs_clock_answer(&EXACT, came.bytes, sizeof came.bytes, there_ns, there_ns, came.bytes),
+        RS_OK);
     came.is_reply = true;
     post(self, came);
 }
@@ -216,11 +216,47 @@ Test(clock_alone, a_reply_to_an_earlier_run_of_the_client_is_ignored)
     rs_clock_destroy(w.clock);
 }
 
-Test(clock_alone, the_bound_covers_the_step_of_the_servers_clock)
+Test(clock_alone, a_reply_from_an_earlier_connection_is_ignored)
 {
     world w = world_make(1, RS_SYNC_BEST);
-    w.server.resolution_ns = MS(20);
-    run(&w, SECONDS(30));
+    clock_reply replies[2] = {0};
+    for (int64_t i = 0; i < 2; i++) {
+        clock_connect(w.clock, 1, false);
+        cr_assert(clock_ask(w.clock, SECONDS(i), &replies[i].id));
+    }
+    cr_expect(!clock_take(w.clock, &replies[0], SECONDS(2)));
+    cr_expect(clock_take(w.clock, &replies[1], SECONDS(2)));
+    rs_clock_destroy(w.clock);
+}
+
+/* The worst case: no delay to hide in, and each stamp off one way, then each reading the other. */
+Test(clock_alone, the_bound_covers_clocks_that_read_a_step_early_and_then_a_step_late)
+{
+    for (int64_t sign = -1; sign <= 1; sign += 2) {
+        rs_clock_config here = {sizeof here, RS_SYNC_SINGLE, MS(1)};
+        rs_clock_config there = {sizeof there, .resolution_ns = MS(4)};
+        rs_clock *clock = NULL;
+        uint8_t bytes[RS_CLOCK_DATAGRAM];
+        int64_t local_ns = RS_HOUR - sign * MS(1);
+        int64_t server_ns = RS_MINUTE + sign * MS(4);
+        rs_clock_create(&here, &clock);
+        rs_clock_request(clock, local_ns, bytes);
+        rs_clock_answer(&there, bytes, sizeof bytes, server_ns, server_ns, bytes);
+        cr_assert_eq(rs_clock_receive(clock, bytes, sizeof bytes, local_ns, local_ns), RS_OK);
+        rs_clock_reading time = {.size = sizeof time};
+        rs_clock_read(clock, RS_HOUR + sign * MS(1), &time);
+        cr_expect_leq(llabs(time.server_ns - (RS_MINUTE - sign * MS(4))), time.bound_ns);
+        cr_expect_lt(time.bound_ns, MS(11));
+        rs_clock_destroy(clock);
+    }
+}
+
+Test(clock_alone, a_step_that_nobody_declared_is_covered_once_it_shows)
+{
+    world w = world_make(1, RS_SYNC_BEST);
+    w.step_ns = MS(10);
+    run_unchecked(&w, SECONDS(10));
+    run(&w, SECONDS(20));
     cr_expect_eq(read_now(&w).status, RS_STATUS_SYNCED);
     cr_expect_lt(w.requests, 45);
     rs_clock_destroy(w.clock);
@@ -233,10 +269,10 @@ Test(clock_alone, the_datagrams_never_change_and_nothing_else_is_taken_for_one)
         "RSC!\1\2\3\4\xff\xff\xff\xff\xff\xff\xff\xfe\0\0\0\0\0\0\1\2\0\0\0\5";
     uint8_t reply[RS_CLOCK_DATAGRAM + 1] = {0};
     world w = world_make(1, RS_SYNC_BEST);
-    w.server.resolution_ns = 5;
+    rs_clock_config server = {sizeof server, .resolution_ns = 5};
     for (size_t length = 0; length <= sizeof reply; length++) {
         bool whole = length == RS_CLOCK_DATAGRAM;
-        cr_expect_eq(rs_clock_answer(&w.server, request, length, -2, 258, reply),
+        cr_expect_eq(rs_clock_answer(&server, request, length, -2, 258, reply),
                      whole ? RS_OK : RS_ERR_MALFORMED);
         cr_expect_eq(rs_clock_receive(w.clock, golden, length, 0, 0),
                      whole ? RS_NONE : RS_ERR_MALFORMED);
