@@ -39,7 +39,7 @@ def test_todays_server_takes_over_from_the_old_in_mid_match(scene: Scene) -> Non
     server.event("result")
     scene.ctl(OLD, server, "message", "決勝")
     scene.ctl(OLD, server, "pause")
-    eventually(lambda: scene.status(OLD, server)["paused"], "the pause")
+    eventually(lambda: bool(scene.status(OLD, server)["paused"]), "the pause")
     before = [scene.status(OLD, server, "--room", room) for room in ("quiz", "tournament")]
     assert [(room["phase"], room["state"]) for room in before] == [
         ("question", "paused"), ("pairings", "running")]
