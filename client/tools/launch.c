@@ -50,6 +50,10 @@ static json_t *start_listening(endpoint *self, const char *const *usual, const c
     }
     snprintf(self->port, sizeof self->port, "%d", (uint16_t)event_number(first, "port"));
     snprintf(self->address, sizeof self->address, "127.0.0.1:%s", self->port);
+    if (json_object_get(first, "web_port")) {
+        snprintf(self->web_address, sizeof self->web_address, "127.0.0.1:%d",
+                 (uint16_t)event_number(first, "web_port"));
+    }
     return first;
 }
 

@@ -12,8 +12,9 @@
 typedef struct {
     child *process;
     char port[8];
-    char address[24];  /* 127.0.0.1:PORT */
-    int64_t offset_us; /* the true server time minus the local time */
+    char address[24];     /* 127.0.0.1:PORT */
+    char web_address[24]; /* of a server with --web; otherwise empty */
+    int64_t offset_us;    /* the true server time minus the local time */
 } endpoint;
 
 /* Each takes a free port, and returns once it listens. The caller frees `process`. */

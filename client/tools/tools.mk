@@ -2,7 +2,8 @@
 
 TOOLS     := $(patsubst client/tools/%/,%,$(sort $(dir $(wildcard client/tools/*/*.c))))
 TOOL_BASE := $(BUILD)/obj/tools.a $(BUILD)/obj/cli.a $(BUILD)/obj/internal.a
-$(eval $(call uses,CLI,$(call objects,client/tools client/tools/*)))
+TOOL_USES := $(CLI_USES) $(call if_web,-lwslay:libwslay-dev)
+$(eval $(call uses,SERVER,$(call objects,client/tools client/tools/*)))
 
 $(BUILD)/obj/tools.a: $(call objects,client/tools)
 	$(archive)
@@ -10,7 +11,7 @@ $(BUILD)/obj/tools.a: $(call objects,client/tools)
 define tool
 tools: $(BUILD)/roundsync-$1
 $(BUILD)/roundsync-$1: $(call objects,client/tools/$1) $(TOOL_BASE)
-	$$(call link,CLI)
+	$$(call link,TOOL)
 endef
 $(foreach name,$(TOOLS),$(eval $(call tool,$(name))))
 

@@ -7,5 +7,5 @@ $(BUILD)/bench-load: $(call objects,tests/bench/load) $(HARNESS)
 	$(call link,CLI)
 
 .PHONY: bench-load
-bench-load: all ## measure one server under 20,000 clients (about four minutes)
+bench-load: all ## measure one server under 20,000 clients (about five minutes)
 	@ROUNDSYNC_BUILD=$(BUILD) $(BUILD)/bench-load $(STAGES)

@@ -25,6 +25,12 @@ static const char HELP[] =
     "Example:\n"
     "  roundsync-demo --sync single --for 10s\n";
 
+#ifdef WITHOUT_WEB
+#define WEB_FLAG NULL
+#else
+#define WEB_FLAG "--web"
+#endif
+
 static const char *const LINKS[SCREENS] = {"lan", "wifi", "mobile"};
 
 typedef enum {
@@ -62,9 +68,9 @@ static void parse_arguments(demo *self, char **argv)
 static bool start_network(demo *self)
 {
     problem why;
-    bool started =
-        launch_server(&self->server,
-                      WORDS("--warmup", "5s", "--round", "20s", "--break", "5s", "--buzzer"), &why);
+    bool started = launch_server(
+        &self->server,
+        WORDS("--warmup", "5s", "--round", "20s", "--break", "5s", "--buzzer", WEB_FLAG), &why);
     for (size_t i = 0; started && i < SCREENS; i++) {
         char seed[24];
         snprintf(seed, sizeof seed, "%" PRId64, rs_now());
@@ -199,6 +205,12 @@ static outcome show(demo *self, const char *own_path)
            "Run the match from another terminal, with pause, resume, add 30s, next or status:\n\n"
            "    %.*sroundsync-ctl --server %s pause\n\n",
            self->server.address, self->sync, folder_length, own_path, self->server.address);
+    if (self->server.web_address[0]) {
+        printf("A browser on this machine is one more screen; for phones, run roundsync-server "
+               "--web:\n\n"
+               "    http://%s/\n\n",
+               self->server.web_address);
+    }
     if (is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")) {
         outcome result = show_windows(self);
         if (result != SCREEN_FAILED) {

@@ -1,6 +1,6 @@
 #include "client/tools/load/crowd.h"
 
-#include "client/net/connection.h"
+#include "client/tools/load/web_connection.h"
 #include "shared/cli/text.h"
 #include "shared/os/wait.h"
 
@@ -15,7 +15,8 @@ typedef struct crowd crowd;
 typedef struct {
     crowd *all;
     rs_replica *replica;
-    connection *link;
+    connection *link; /* one of these two */
+    web_connection *web_link;
     int64_t born_ns;
     bool new_server; /* has answered, and it has yet to sync with that one */
     bool joined;
@@ -96,7 +97,9 @@ static void note_dial(void *user, int socket)
 
 static void serve(crowd *self, uint32_t index)
 {
-    self->due_ns[index] = connection_service(self->members[index].link);
+    const member *who = &self->members[index];
+    self->due_ns[index] =
+        who->link ? connection_service(who->link) : web_connection_service(who->web_link);
 }
 
 static void serve_readable(crowd *self, int64_t deadline_ns)
@@ -134,11 +137,12 @@ static bool add_member(crowd *self)
         rs_replica_create(&config, &who->replica) != RS_OK) {
         return false;
     }
-    who->link = connection_open(
-        (connection_config){who->replica, self->plan.server, note_event, note_dial, who});
+    connection_config link = {who->replica, self->plan.server, note_event, note_dial, who};
+    who->link = self->plan.web ? NULL : connection_open(link);
+    who->web_link = self->plan.web ? web_connection_open(link) : NULL;
     self->started++;
     self->joining++;
-    return who->link != NULL;
+    return who->link || who->web_link;
 }
 
 static bool add_due_members(crowd *self)
@@ -164,6 +168,7 @@ static void disband(crowd *self)
         self->totals->synced += reading.status == RS_STATUS_SYNCED;
         self->totals->client_ms += (now_ns - who->born_ns) / RS_MILLISECOND;
         connection_close(who->link);
+        web_connection_close(who->web_link);
         rs_replica_destroy(who->replica);
     }
     free(self->members);

@@ -12,6 +12,7 @@ typedef struct {
     uint32_t count;
     uint32_t most_joining; /* at one time */
     int64_t join_over_ns;
+    bool web;  /* over WebSockets, not ENet */
     bool buzz; /* press once in each round */
 } crowd_plan;
 

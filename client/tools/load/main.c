@@ -35,6 +35,7 @@ static const char HELP[] =
     "  --for DUR         at most 1h (default 10s)\n"
     "  --join-over DUR   spread the joining over this long\n"
     "  --buzz            every client presses in every round that has a buzzer\n"
+    "  --web             join over WebSockets, as pages do; name the server's web port\n"
     "  --json            print a `holding` event, and the result, as JSON\n"
     "  --help, --version\n"
     "\n"
@@ -76,6 +77,11 @@ static load_options parse_options(char **argv)
             options.crowd.join_over_ns = args_duration(&line);
         } else if (args_flag(&line, "--buzz")) {
             options.crowd.buzz = true;
+        } else if (args_flag(&line, "--web")) {
+#ifdef WITHOUT_WEB
+            args_fail("--web: this program was built with WEB=no");
+#endif
+            options.crowd.web = true;
         } else if (args_flag(&line, "--json")) {
             options.json = true;
         } else if (args_operand(&line) && !server) {

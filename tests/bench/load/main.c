@@ -140,6 +140,38 @@ static bool stage_surge(void)
     return met;
 }
 
+static bool crowd_held(const char *name, child *load)
+{
+    json_t *result = rig_load_result(load);
+    printf(" %s\n", name);
+    show("round trip, 99th percentile", number(result, "rtt_p99_us") / 1000, "ms");
+    bool met = all_held(result);
+    child_free(load);
+    return met;
+}
+
+static bool stage_web(void)
+{
+    puts("5000 WebSocket clients beside 5000 on ENet for 30 s, all pressing in each 15 s round");
+    endpoint server = rig_server(
+        WORDS("--web", "--max-clients", "10100", "--buzzer", "--round", "10s", "--break", "5s"));
+    child *watcher = launch_client(&server, NULL, NULL);
+    crowd_shape shape = {.clients = "5000", .hold = "30s", .join_over = "10s"};
+    child *natives = rig_load(&server, shape, true);
+    shape.web = true;
+    child *pages = rig_load(&server, shape, true);
+    rig_event(natives, "holding");
+    show("time to join", number(rig_event(pages, "holding"), "join_us") / 1e6, "s");
+    show("server CPU", 100 * rig_cpu_share(child_pid(server.process), 25 * RS_SECOND), "%");
+    bool met = crowd_held("Over WebSockets", pages);
+    met &= crowd_held("Over ENet", natives);
+    met &= at_most("an ordinary client's worst error", worst_error_ms(watcher, &server), 0.5, "ms");
+    met &= at_most("server memory, peak", rig_peak_mib(server.process), 200, "MiB");
+    child_free(watcher);
+    child_free(server.process);
+    return met;
+}
+
 static bool stage_idle(void)
 {
     puts("The default server, with three screens");
@@ -168,8 +200,11 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         bool (*run)(void);
-    } STAGES[] = {
-        {"hold", stage_hold}, {"cpu", stage_cpu}, {"surge", stage_surge}, {"idle", stage_idle}};
+    } STAGES[] = {{"hold", stage_hold},
+                  {"cpu", stage_cpu},
+                  {"surge", stage_surge},
+                  {"web", stage_web},
+                  {"idle", stage_idle}};
     scratch folder;
     if (!scratch_open(&folder)) {
         report("cannot make a temporary folder");
@@ -185,7 +220,7 @@ int main(int argc, char **argv)
     }
     scratch_close(&folder);
     if (ran < argc - 1) {
-        report("the stages are hold, cpu, surge and idle");
+        report("the stages are hold, cpu, surge, web and idle");
         return EXIT_FAILURE;
     }
     puts(met ? "Every target is met." : "A target is MISSED.");

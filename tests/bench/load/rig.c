@@ -54,11 +54,13 @@ endpoint rig_plain_server(pid_t *process)
 
 child *rig_load(const endpoint *server, crowd_shape shape, bool buzz)
 {
-    child *load =
-        child_start(WORDS("roundsync-load", server->address, "--json", "--clients", shape.clients,
-                          "--for", shape.hold, "--join-over",
-                          shape.join_over ? shape.join_over : "0", buzz ? "--buzz" : NULL),
-                    NULL);
+    const char *address = shape.web ? server->web_address : server->address;
+    const char *flags[2] = {"--web"};
+    flags[shape.web] = buzz ? "--buzz" : NULL;
+    child *load = child_start(WORDS("roundsync-load", address, "--json", "--clients", shape.clients,
+                                    "--for", shape.hold, "--join-over",
+                                    shape.join_over ? shape.join_over : "0", flags[0], flags[1]),
+                              NULL);
     require(load, "cannot start roundsync-load");
     return load;
 }

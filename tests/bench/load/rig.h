@@ -14,6 +14,7 @@ typedef struct {
     const char *clients;
     const char *hold;
     const char *join_over;
+    bool web;
 } crowd_shape;
 
 child *rig_load(const endpoint *server, crowd_shape shape, bool buzz);
