@@ -8,6 +8,8 @@
 #include <sys/queue.h>
 
 #define MAX_REQUEST_BYTES ((size_t)8 * 1024)
+#define POOL_BYTES                                                                                 \
+    (3 * MAX_REQUEST_BYTES) /* also holds a copy of the cookies, and the answer's head */
 
 /* To send a request, or to take its answer. The library's own timeout starts again with every
  * byte, so a trickle would hold a connection for ever. */
@@ -172,7 +174,7 @@ http *http_open(int listener, uint32_t most_connections, http_answerer *answer, 
         MHD_USE_EPOLL | MHD_ALLOW_UPGRADE, 0, NULL, NULL, on_request, self,
         MHD_OPTION_LISTEN_SOCKET, listener,
         MHD_OPTION_CONNECTION_LIMIT, most_connections + SPARE_CONNECTIONS,
-        MHD_OPTION_CONNECTION_MEMORY_LIMIT, 2 * MAX_REQUEST_BYTES,
+        MHD_OPTION_CONNECTION_MEMORY_LIMIT, POOL_BYTES,
         MHD_OPTION_NOTIFY_CONNECTION, on_connection, self,
         MHD_OPTION_END);
     /* clang-format on */

@@ -281,7 +281,7 @@ void websockets_sweep(websockets *self, int64_t now_ns)
     }
 }
 
-struct sockaddr_in websockets_address(const websockets *self, uint32_t peer)
+struct sockaddr_in websockets_address(const websockets *self, uint32_t number)
 {
-    return self->slots[peer].address;
+    return self->slots[number].address;
 }

@@ -18,13 +18,13 @@ bool websockets_have_room(const websockets *self);
 void websockets_adopt(websockets *self, int socket);
 
 /* Reads once from a peer that has input, so that a flood from one cannot starve the others. */
-void websockets_read(websockets *self, uint32_t peer);
-void websockets_send(websockets *self, uint32_t peer, const rs_packet *packet);
+void websockets_read(websockets *self, uint32_t number);
+void websockets_send(websockets *self, uint32_t number, const rs_packet *packet);
 
 /* At the deadline, frees the slots of those that were sent away and have not left. */
 int64_t websockets_deadline(const websockets *self);
 void websockets_sweep(websockets *self, int64_t now_ns);
 
-struct sockaddr_in websockets_address(const websockets *self, uint32_t peer);
+struct sockaddr_in websockets_address(const websockets *self, uint32_t number);
 
 #endif
