@@ -32,7 +32,7 @@ int64_t chimes_advance(chimes *self, int64_t now_ns)
 bool EXPORT(chimes_render)(cue which)
 {
     static float *samples;
-    samples = samples ? samples : calloc(SOUND_LONGEST, sizeof *samples);
+    samples = samples ? samples : malloc(sizeof(float[SOUND_LONGEST]));
     if (which >= CUE_KINDS || !samples) {
         return false;
     }

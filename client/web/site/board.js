@@ -59,7 +59,7 @@ async function show(rooms) {
 
 open({ room: "", role: "controller" }).then(async (lister) => {
     follow(lister, (view) => {
-        write(find("#waiting"), tiles.size > 0 ? "" : view.digits ? "" : view.heading);
+        write(find("#waiting"), tiles.size > 0 || view.digits ? "" : view.heading);
     });
     new ResizeObserver(arrange).observe(grid);
     offerFullScreen();

@@ -65,7 +65,7 @@ async function give(timer, button) {
     } else if (!button.dataset.confirm || (await confirmed(button))) {
         tell("Sending…", "sending");
         const { accepted, reason } = await timer.command(button.value, details);
-        tell(accepted ? "Done" : `Refused: ${reason}`, accepted ? "accepted" : "refused");
+        tell(accepted ? "" : `Refused: ${reason}`, accepted ? "accepted" : "refused");
     }
 }
 
@@ -76,7 +76,7 @@ function drawControls(view) {
     find("[value=reopen]").hidden = !view.has_buzzer && !everyRoom.checked;
     // The view says what was done. A refusal stays until the next command.
     if (answerLine.className === "accepted") {
-        write(answerLine, view.notice || (answerLine.textContent === "Done" ? "Done" : ""));
+        write(answerLine, view.notice);
     }
 }
 

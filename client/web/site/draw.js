@@ -1,5 +1,12 @@
 // Puts a view into a page. All text goes in as text.
 
+/** In ems: a line of digits, a colon beside a digit, and a row of a stack with its unit. */
+const LINE = 0.76;
+const COLON = 0.5;
+const PITCH = 0.95;
+/** One line is easier to read, unless a stack is this much larger. */
+const STACK_GAIN = 1.4;
+
 /**
  * @param {string} selector
  * @param {ParentNode} root
@@ -69,12 +76,29 @@ function shrink(element) {
  */
 function fitDigits(box, widest) {
     const digits = find(".digits", box);
-    const length = digits.textContent?.length;
-    if (length) {
-        digits.style.fontSize = "100px";
-        const ems = ((digits.offsetWidth / 100) * widest) / length;
-        digits.style.fontSize = `${Math.min(box.clientWidth / ems, box.clientHeight / 0.8)}px`;
-    }
+    const text = digits.textContent ?? "";
+    const colonsIn = (/** @type {number} */ length) => (length < "0:00:00".length ? 1 : 2);
+    const places = (/** @type {number} */ length) => length - (1 - COLON) * colonsIn(length);
+    box.style.fontSize = "100px";
+    const ems = digits.offsetWidth / 100 / places(text.length);
+    const { clientWidth: width, clientHeight: height } = box;
+    const inLine = Math.min(width / (ems * places(widest)), height / LINE);
+    const inTopRow = Math.max(widest - 3 * colonsIn(widest), 2);
+    const stacked = Math.min(width / (ems * inTopRow), height / (PITCH * (colonsIn(widest) + 1)));
+    const stacks = Boolean(find(".stack", box)) && stacked > STACK_GAIN * inLine;
+    box.classList.toggle("stacked", stacks);
+    box.style.fontSize = `${text ? Math.floor(stacks ? stacked : inLine) : 0}px`;
+}
+
+/**
+ * @param {HTMLElement} stack a row each for hours, minutes and seconds
+ * @param {string} digits
+ */
+function drawStack(stack, digits) {
+    const groups = digits.split(":").reverse();
+    findAll("b", stack).reverse().forEach((row, unit) => {
+        write(row, groups[unit]?.padStart(2, "0") ?? "");
+    });
 }
 
 /**
@@ -84,7 +108,7 @@ function fitDigits(box, widest) {
  */
 export function painter(root) {
     const texts = findAll("[data-show]", root);
-    const [box, list] = [find(".dial", root), find(".rows", root)];
+    const [box, list, stack] = [".dial", ".rows", ".stack"].map((part) => find(part, root));
     let shape = "";
     let widest = 0;
     const fit = () => {
@@ -107,6 +131,9 @@ export function painter(root) {
         });
         if (list) {
             drawRows(list, view.rows);
+        }
+        if (stack) {
+            drawStack(stack, view.digits);
         }
         const next = [view.widest, view.digits.length, view.rows.length].join();
         if (next !== shape || changed.some((element) => element.closest(".fit"))) {

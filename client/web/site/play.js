@@ -13,12 +13,10 @@ function drawButton(view) {
     const own = view.rows.find((row) => row.own && row.place);
     const racing = view.action === "buzz";
     const caption = own && !racing ? own.place : CAPTIONS[view.action];
-    const idle = view.digits && !view.has_buzzer ? "This match has no buzzer" : "";
     write(find("b", button), caption);
-    write(find("span", button), (view.digits && view.hint) || (racing ? "" : own?.detail) || idle);
+    write(find("span", button), view.hint || (own?.detail ?? ""));
     button.classList.toggle("placed", Boolean(own) && !racing);
     button.classList.toggle("won", Boolean(own?.lit) && !racing);
-    button.setAttribute("aria-disabled", String(view.action === "none"));
 }
 
 /**

@@ -51,7 +51,10 @@ export class Timer extends EventTarget {
         const thread = (worker = worker ?? startWorker());
         const started = new Promise((resolve, reject) => {
             timer.starting = { resolve, reject };
-            thread.addEventListener("error", () => reject(new Error("its Worker did not start")));
+            thread.addEventListener("error", () => {
+                worker = undefined;
+                reject(new Error("its Worker did not start"));
+            });
         });
         compiled = compiled ?? compile();
         const module = await compiled.catch((error) => {
