@@ -15,14 +15,15 @@
 
 #define WIDTH       1920
 #define HEIGHT      1080
-#define RUNS        5
+#define STARTS      41
+#define IDLE_RUNS   5               /* the first few starts go on to idle */
 #define SETTLING_NS (2 * RS_SECOND) /* for the clock to sync */
 #define IDLE_NS     (6 * RS_SECOND)
 #define MOST_RATIO  1.25
 
 typedef struct {
-    double first_frame_ms[RUNS];
-    double cpu_percent[RUNS];
+    double first_frame_ms[STARTS];
+    double cpu_percent[IDLE_RUNS];
 } figures;
 
 static void rest(int64_t duration_ns)
@@ -54,6 +55,14 @@ static int64_t cpu_ns(const child *process)
     return used.tv_sec * RS_SECOND + used.tv_nsec;
 }
 
+static double idle_percent(const child *window)
+{
+    rest(SETTLING_NS);
+    int64_t before_ns = cpu_ns(window);
+    rest(IDLE_NS);
+    return 100 * (double)(cpu_ns(window) - before_ns) / IDLE_NS;
+}
+
 static bool measure(figures *found, int run, const char *build, const x_screen *screen,
                     const endpoint *server, problem *why)
 {
@@ -65,10 +74,9 @@ static bool measure(figures *found, int run, const char *build, const x_screen *
     bool good = window && await_frame(screen, true);
     if (good) {
         found->first_frame_ms[run] = (double)(rs_now() - began_ns) / RS_MILLISECOND;
-        rest(SETTLING_NS);
-        int64_t before_ns = cpu_ns(window);
-        rest(IDLE_NS);
-        found->cpu_percent[run] = 100 * (double)(cpu_ns(window) - before_ns) / IDLE_NS;
+        if (run < IDLE_RUNS) {
+            found->cpu_percent[run] = idle_percent(window);
+        }
         good = child_signal(window, SIGTERM) && await_frame(screen, false);
     }
     if (!good) {
@@ -85,21 +93,21 @@ static int compare(const void *one, const void *other)
     return (gap > 0) - (gap < 0);
 }
 
-static double show(const char *build, double values[RUNS])
+static double show(const char *build, double *values, size_t runs)
 {
-    qsort(values, RUNS, sizeof *values, compare);
-    printf("  %-40s %8.2f  (%.2f to %.2f)\n", build, values[RUNS / 2], values[0], values[RUNS - 1]);
-    return values[RUNS / 2];
+    qsort(values, runs, sizeof *values, compare);
+    printf("  %-40s %8.2f  (%.2f to %.2f)\n", build, values[runs / 2], values[0], values[runs - 1]);
+    return values[runs / 2];
 }
 
-static bool judge(const char *what, char **builds, double own[RUNS], double other[RUNS])
+static bool judge(const char *what, char **builds, double *own, double *other, size_t runs)
 {
-    printf("%s, median of %d runs\n", what, RUNS);
-    double ratio = show(builds[0], own);
+    printf("%s, median of %zu runs\n", what, runs);
+    double ratio = show(builds[0], own, runs);
     if (!builds[1]) {
         return true;
     }
-    ratio /= show(builds[1], other);
+    ratio /= show(builds[1], other, runs);
     printf("  %-40s %8.2f  at most %g  %s\n", "ratio", ratio, MOST_RATIO,
            ratio <= MOST_RATIO ? "met" : "MISSED");
     return ratio <= MOST_RATIO;
@@ -111,7 +119,7 @@ static bool measure_all(figures found[2], char **builds, const char *folder, pro
     endpoint server = {0};
     bool good = x_screen_open(&screen, folder, WIDTH, HEIGHT, why) &&
                 launch_server(&server, WORDS("--round", "50m"), why);
-    for (int run = 0; run < RUNS; run++) {
+    for (int run = 0; run < STARTS; run++) {
         for (int i = 0; good && builds[i]; i++) {
             good = measure(&found[i], run, builds[i], &screen, &server, why);
         }
@@ -146,7 +154,8 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
     }
     bool met = judge("Time to the first frame, in ms", argv + 1, found[0].first_frame_ms,
-                     found[1].first_frame_ms);
-    met &= judge("Idle CPU, in % of a core", argv + 1, found[0].cpu_percent, found[1].cpu_percent);
+                     found[1].first_frame_ms, STARTS);
+    met &= judge("Idle CPU, in % of a core", argv + 1, found[0].cpu_percent, found[1].cpu_percent,
+                 IDLE_RUNS);
     return met ? EXIT_SUCCESS : EXIT_FAILURE;
 }
