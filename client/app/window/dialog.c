@@ -92,14 +92,17 @@ static void draw_code(const painter *pen, box area, const qr_code *code)
     }
 }
 
+static style footnote(const painter *pen, rgb colour)
+{
+    return (style){fmax(0.8 * pen->body, pen->small), colour, FACE_REGULAR, ALIGN_CENTRE};
+}
+
 /* A bold line above a quiet one, and the room that is left between them. */
-static box draw_prompt(const painter *pen, box area, const char *prompt, const char *below,
-                       rgb colour)
+static box draw_prompt(const painter *pen, box area, const char *prompt, const char *below)
 {
     paint_paragraph(pen, box_take_top(&area, 2 * pen->body),
                     (style){1.1 * pen->body, pen->colours.text, FACE_BOLD, ALIGN_CENTRE}, prompt);
-    paint_paragraph(pen, box_take_bottom(&area, 1.8 * pen->body),
-                    (style){fmax(0.8 * pen->body, pen->small), colour, FACE_REGULAR, ALIGN_CENTRE},
+    paint_paragraph(pen, box_take_bottom(&area, 1.8 * pen->body), footnote(pen, pen->colours.quiet),
                     below);
     return box_inset(area, 0, pen->unit);
 }
@@ -110,8 +113,7 @@ static void draw_link(const painter *pen, const char *link)
     if (!*link || !qr_code_make(&code, link)) {
         draw_prompt(pen, open_card(pen, 24 * pen->body, 4 * pen->body),
                     *link ? link : "There is no link for phones",
-                    *link ? "Open it in a browser" : "It needs a server that runs with --web",
-                    pen->colours.quiet);
+                    *link ? "Open it in a browser" : "It needs a server that runs with --web");
         return;
     }
     box most = largest_card(pen);
@@ -148,12 +150,16 @@ static box draw_draft(const painter *pen, box field, const editor *draft)
 static box draw_question(const painter *pen, const controls *keys, const char *notice)
 {
     bool editing = controls_editing(keys);
-    bool refused = editing && *notice;
-    double lines = keys->dialog == DIALOG_MESSAGE ? 11 : editing ? 7 : 4;
+    double lines = keys->dialog == DIALOG_MESSAGE ? 11 : editing ? 8 : 4;
     box field = draw_prompt(pen, open_card(pen, 28 * pen->body, lines * pen->body), keys->question,
-                            refused ? notice : controls_answers(keys),
-                            refused ? pen->colours.alert : pen->colours.quiet);
-    return editing ? draw_draft(pen, field, &keys->draft) : (box){0};
+                            controls_answers(keys));
+    if (!editing) {
+        return (box){0};
+    }
+    /* It may say why the line was refused. */
+    paint_paragraph(pen, box_take_bottom(&field, *notice ? 1.5 * pen->body : 0),
+                    footnote(pen, pen->colours.alert), notice);
+    return draw_draft(pen, field, &keys->draft);
 }
 
 box dialog_draw(const painter *pen, const controls *keys, const char *notice, const char *link)
