@@ -22,7 +22,8 @@ LOOPBACK = ("--bind", "127.0.0.1", "--port", "0")
 
 
 def web_port(server: Program) -> int:
-    return int(json.loads(server.lines[0])["web_port"])
+    listening = next(line for line in server.lines if line.startswith("{"))
+    return int(json.loads(listening)["web_port"])
 
 
 def serve(scene: Scene, *options: object) -> tuple[Program, int]:
