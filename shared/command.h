@@ -2,7 +2,9 @@
 #ifndef SHARED_COMMAND_H
 #define SHARED_COMMAND_H
 
-#include "shared/protocol.h"
+#include "shared/message.h"
+
+bool command_is_operators(rs_command_type type);
 
 /* Checks a command from the public API and copies it. */
 rs_result command_from_api(msg_command *out, const rs_command *in);
@@ -12,6 +14,7 @@ typedef struct {
     challenge challenge;
     uint64_t client_id;
     const char *room;
+    bool extended;
 } signing_context;
 
 void command_sign(const msg_command *command, signing_context context, rs_sign_fn *sign, void *key,

@@ -52,9 +52,9 @@ void queue_push_over(queue *self, const void *item)
     }
 }
 
-void *queue_front(const queue *self)
+void *queue_at(const queue *self, size_t position)
 {
-    return self->count > 0 ? item_at(self, 0) : NULL;
+    return position < self->count ? item_at(self, position) : NULL;
 }
 
 bool queue_pop(queue *self, void *item)

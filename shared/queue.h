@@ -23,8 +23,8 @@ bool queue_push(queue *self, const void *item);
 /* As queue_push, but it drops the oldest item to make room. */
 void queue_push_over(queue *self, const void *item);
 
-/* The oldest item, or null. */
-void *queue_front(const queue *self);
+/* Counted from the oldest, which is 0. Null past the newest. */
+void *queue_at(const queue *self, size_t position);
 
 /* Removes the oldest item, and copies it out unless `item` is null. False if there is none. */
 bool queue_pop(queue *self, void *item);

@@ -1,6 +1,7 @@
 #include "shared/reading.h"
 
 #include "shared/nanos.h"
+#include "shared/utf8.h"
 
 #include <string.h>
 
@@ -10,18 +11,24 @@ static int64_t step_entered(const anchor *now)
     return now->motion == MOTION_WAITING ? STEP_BEFORE_START : now->step;
 }
 
-static const phase *phase_shown(const schedule *match, const anchor *now)
+static uint32_t phase_number(const position *now)
+{
+    bool entered = now->phase && now->state != RS_STATE_WAITING;
+    return entered ? (uint32_t)(now->phase - now->schedule->phases) + 1 : 0;
+}
+
+static const phase *phase_shown(const position *now)
 {
     static const phase WAITING = {.name = "waiting", .label = "Waiting"};
     static const phase STARTING = {.name = "waiting", .label = "Starts in"};
     static const phase FINISHED = {.name = "finished", .label = "Finished"};
-    if (now->step >= match->end_step) {
+    if (now->state == RS_STATE_FINISHED) {
         return &FINISHED;
     }
-    if (now->motion == MOTION_WAITING) {
+    if (now->state == RS_STATE_WAITING) {
         return &WAITING;
     }
-    return now->step == STEP_BEFORE_START ? &STARTING : schedule_phase(match, now->step);
+    return now->phase ? now->phase : &STARTING;
 }
 
 /* Returns the end. A game reads every frame, so this is kept clear of strlen and validation. */
@@ -37,11 +44,9 @@ static char *put_number(char *out, uint64_t number, bool padded)
     return end;
 }
 
-/* Time left rounds up, so that 0:00 appears at the end and not a second before it. */
-static void write_display(rs_reading *reading, int64_t remaining_ns, bool overtime)
+static void write_display(rs_reading *reading, int64_t shown_ns, bool overtime)
 {
     _Static_assert(sizeof reading->display >= sizeof "+2562047:47:16", "2^63 ns must fit");
-    int64_t shown_ns = overtime ? -remaining_ns : remaining_ns + RS_SECOND - 1;
     uint64_t seconds = (uint64_t)(shown_ns / RS_SECOND);
     bool has_hours = seconds >= 3600;
     char *out = reading->display;
@@ -57,68 +62,145 @@ static void write_display(rs_reading *reading, int64_t remaining_ns, bool overti
     *put_number(out, seconds % 60, true) = '\0';
 }
 
-static int64_t next_second(const anchor *now, rs_state state)
+/* How soon a countdown that is rounded up shows another second. */
+static int64_t until_next_second(int64_t left_ns)
 {
-    if (state == RS_STATE_RUNNING) {
-        return now->at_ns + (now->remaining_ns - 1) % RS_SECOND + 1;
-    }
-    if (state == RS_STATE_OVERTIME) {
-        return now->at_ns + RS_SECOND + now->remaining_ns % RS_SECOND;
-    }
-    return RS_NEVER;
+    return (left_ns - 1) % RS_SECOND + 1;
 }
 
-static void describe_match(rs_reading *out, const schedule_head *head)
+/* Returns how soon the display changes if the clock runs. Time left rounds up, so that 0:00 appears
+ * at the end and not a second before it. */
+static int64_t describe_display(rs_reading *out, const phase *shown, const anchor *now)
 {
-    memcpy(out->room, head->room, sizeof out->room);
-    memcpy(out->title, head->title, sizeof out->title);
-    memcpy(out->full_title, head->title, sizeof head->title);
-    out->rounds = head->rounds;
-    out->start = head->start;
-    out->min_players = head->min_players;
+    bool overtime =
+        now->remaining_ns < 0 || (now->remaining_ns == 0 && shown->end == RS_END_OVERTIME);
+    if (!shown->counts_up && !overtime) {
+        write_display(out, now->remaining_ns + RS_SECOND - 1, false);
+        return until_next_second(now->remaining_ns);
+    }
+    int64_t gone_ns = max_i64((shown->counts_up ? now->length_ns : 0) - now->remaining_ns, 0);
+    write_display(out, gone_ns, !shown->counts_up);
+    return RS_SECOND - gone_ns % RS_SECOND;
 }
 
-static void describe_phase(rs_reading *out, const phase *shown, const anchor *now)
+static void copy_title(char cut[RS_LABEL_SIZE], char full[RS_TITLE_SIZE], const char *title)
+{
+    memcpy(full, title, RS_TITLE_SIZE);
+    memcpy(cut, title, RS_LABEL_SIZE);
+    if (cut[RS_LABEL_SIZE - 1]) {
+        memset(cut, 0, RS_LABEL_SIZE);
+        utf8_append(cut, RS_LABEL_SIZE, title);
+    }
+}
+
+static void describe_match(rs_reading *out, const schedule *phases)
+{
+    memcpy(out->room, phases->head.room, sizeof out->room);
+    copy_title(out->title, out->full_title, phases->head.title);
+    out->rounds = phases->head.rounds;
+    out->start = phases->head.start;
+    out->min_players = phases->head.min_players;
+    out->has_buzzer = phases->has_buzzer;
+}
+
+static void describe_phase(rs_reading *out, const phase *shown)
 {
     memcpy(out->phase, shown->name, sizeof out->phase);
-    memcpy(out->label, shown->label, sizeof out->label);
+    copy_title(out->label, out->full_label, shown->label);
     memcpy(out->warn_ns, shown->warn_ns, sizeof out->warn_ns);
-    memcpy(out->full_label, shown->label, sizeof shown->label);
     out->once = shown->once;
-    out->remaining_ns = now->remaining_ns;
-    out->length_ns = now->length_ns;
-    out->began_ns = now->began_ns;
-    out->run = now->run;
-    out->step = now->step;
-    out->rewinds = now->rewinds;
-    write_display(out, now->remaining_ns,
-                  now->remaining_ns < 0 ||
-                      (now->remaining_ns == 0 && shown->end == RS_END_OVERTIME));
+    out->between = shown->between;
+    out->colour = shown->colour;
+    out->counts_up = shown->counts_up;
 }
 
-int64_t reading_describe(rs_reading *out, const schedule *match, const plan *course,
-                         const anchor *now)
+static void describe_next(rs_reading *out, const position *now)
 {
-    int64_t command_ns = timeline_next_command(course, now->at_ns);
-    describe_match(out, &match->head);
-    describe_phase(out, phase_shown(match, now), now);
-    out->state = timeline_state(match, now);
-    out->round = schedule_round(match, now->step);
-    out->buzzer = timeline_buzzer_open(match, now);
-    out->pending = command_ns != RS_NEVER;
-    return min_i64(next_second(now, out->state), command_ns);
+    int64_t step = now->point.step + (now->state != RS_STATE_WAITING);
+    const phase *next = schedule_phase(now->schedule, step);
+    if (next) {
+        memcpy(out->next_label, next->label, sizeof out->next_label);
+        out->next_length_ns = next->length_ns;
+        out->next_round = schedule_round(now->schedule, step);
+    }
 }
 
-bool phase_watch_update(phase_watch *self, const schedule *match, const anchor *now,
-                        rs_event *event)
+static void describe_position(rs_reading *out, const position *now)
 {
-    if (self->known && self->run == now->run && self->step == step_entered(now)) {
+    const anchor *point = &now->point;
+    out->remaining_ns = point->remaining_ns;
+    out->length_ns = point->length_ns;
+    out->planned_ns = point->planned_ns ? point->planned_ns : point->length_ns;
+    out->began_ns = point->began_ns;
+    out->run = point->run;
+    out->step = point->step;
+    out->rewinds = point->rewinds;
+    out->opening = point->opening;
+    out->phase_number = phase_number(now);
+    out->state = now->state;
+    out->round = now->race.round;
+    out->buzzer = now->buzzer;
+    out->undo = now->undo;
+    out->pending = now->coming != NULL;
+    out->timeout_ns = point->resumes_ns ? point->resumes_ns - point->at_ns : 0;
+}
+
+int64_t reading_describe(rs_reading *out, const position *now)
+{
+    describe_match(out, now->schedule);
+    describe_phase(out, phase_shown(now));
+    describe_next(out, now);
+    describe_position(out, now);
+    int64_t second_ns = describe_display(out, phase_shown(now), &now->point);
+    int64_t changes_ns = position_next_change(now);
+    if (out->timeout_ns > 0) {
+        second_ns = until_next_second(out->timeout_ns);
+    } else if (now->state != RS_STATE_RUNNING && now->state != RS_STATE_OVERTIME) {
+        return changes_ns;
+    }
+    return min_i64(changes_ns, now->point.at_ns + second_ns);
+}
+
+rs_event event_of_list(rs_event_type type, const player_list *list)
+{
+    rs_event event = {.type = type,
+                      .run = list->race.run,
+                      .round = list->race.round,
+                      .opening = list->race.opening,
+                      .screens = list->screens,
+                      .player_total = list->player_total,
+                      .ready_total = list->ready_total,
+                      .cursor = list->cursor,
+                      .count = list->count};
+    memcpy(event.players, list->players, sizeof event.players);
+    memcpy(event.late, list->late, sizeof event.late);
+    return event;
+}
+
+/* An edit keeps a phase's beginning but may change its step, and news that comes late does the
+ * reverse. Going to the start of the same phase changes its beginning and its opening. */
+static bool is_same_phase(const anchor *one, const anchor *other)
+{
+    bool same_step = step_entered(one) == step_entered(other) && one->opening == other->opening;
+    bool same_beginning = one->began_ns == other->began_ns &&
+                          (one->motion == MOTION_WAITING) == (other->motion == MOTION_WAITING);
+    return one->run == other->run && (same_step || same_beginning);
+}
+
+bool phase_watch_update(phase_watch *self, const position *now, rs_event *event)
+{
+    bool same = self->known && is_same_phase(&self->point, &now->point);
+    *self = (phase_watch){.known = true, .point = now->point};
+    if (same) {
         return false;
     }
-    *self = (phase_watch){.known = true, .run = now->run, .step = step_entered(now)};
     *event = (rs_event){.type = RS_EVENT_PHASE,
-                        .round = schedule_round(match, now->step),
-                        .server_ns = now->began_ns};
-    memcpy(event->name, phase_shown(match, now)->name, sizeof event->name);
+                        .run = now->point.run,
+                        .round = now->race.round,
+                        .server_ns = now->point.began_ns,
+                        .step = now->point.step,
+                        .phase_number = phase_number(now),
+                        .state = now->state};
+    memcpy(event->name, phase_shown(now)->name, sizeof event->name);
     return true;
 }

@@ -2,22 +2,22 @@
 #ifndef SHARED_READING_H
 #define SHARED_READING_H
 
-#include "shared/timeline.h"
+#include "shared/message.h"
 
 /* Fills in what concerns the match. Returns the server time at which the display or the state
  * next changes, or RS_NEVER. */
-int64_t reading_describe(rs_reading *out, const schedule *match, const plan *course,
-                         const anchor *now);
+int64_t reading_describe(rs_reading *out, const position *now);
+
+/* An event of this type that holds the list. */
+rs_event event_of_list(rs_event_type type, const player_list *list);
 
 /* The phase that was last announced. Zeroed, it is none. */
 typedef struct {
     bool known;
-    uint64_t run;
-    int64_t step;
+    anchor point;
 } phase_watch;
 
 /* If `now` is in another phase than the last call saw, makes `event` say so and returns true. */
-bool phase_watch_update(phase_watch *self, const schedule *match, const anchor *now,
-                        rs_event *event);
+bool phase_watch_update(phase_watch *self, const position *now, rs_event *event);
 
 #endif

@@ -4,6 +4,7 @@
 #include "shared/nanos.h"
 #include "shared/utf8.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* Keeps the list sorted, longest first, and without repeats. */
@@ -16,13 +17,24 @@ static void insert_warning(int64_t warn_ns[RS_MAX_WARNINGS], int64_t new_ns)
     }
 }
 
+/* Field by field into zeros, so that equal phases have equal bytes. */
+static void copy_settings(phase *out, const rs_phase *in)
+{
+    out->length_ns = in->length_ns;
+    out->end = in->end;
+    out->once = in->once;
+    out->between = in->between;
+    out->buzzer = in->buzzer || in->press_stops;
+    out->press_stops = in->press_stops;
+    out->lockout_ns = in->lockout_ns;
+    out->colour = in->colour ? RS_COLOUR(in->colour) : 0;
+    out->counts_up = in->counts_up;
+}
+
 static rs_result copy_phase(phase *out, const rs_phase *in)
 {
-    *out = (phase){.length_ns = in->length_ns,
-                   .end = in->end,
-                   .once = in->once,
-                   .between = in->between,
-                   .buzzer = in->buzzer};
+    copy_settings(out, in);
+    REQUIRE(in->lockout_ns >= 0 && in->lockout_ns <= RS_MAX_LENGTH, RS_ERR_RANGE);
     REQUIRE(utf8_copy(out->name, sizeof out->name, in->name) && out->name[0], RS_ERR_TEXT);
     REQUIRE(utf8_copy(out->label, sizeof out->label, in->label), RS_ERR_TEXT);
     REQUIRE(in->length_ns >= RS_MILLISECOND && in->length_ns <= RS_MAX_LENGTH, RS_ERR_RANGE);
@@ -44,7 +56,8 @@ static rs_result copy_head(schedule_head *out, const rs_match *in)
 {
     *out = (schedule_head){.rounds = in->rounds,
                            .start = in->start,
-                           .min_players = in->min_players ? in->min_players : 1};
+                           .min_players = in->min_players ? in->min_players : 1,
+                           .phase_count = (uint32_t)in->phase_count};
     const char *room = in->room && in->room[0] ? in->room : "main";
     REQUIRE(utf8_copy(out->room, sizeof out->room, room), RS_ERR_TEXT);
     REQUIRE(utf8_copy(out->title, sizeof out->title, in->title), RS_ERR_TEXT);
@@ -54,18 +67,44 @@ static rs_result copy_head(schedule_head *out, const rs_match *in)
 
 rs_result schedule_from_match(schedule *self, const rs_match *match)
 {
+    *self = (schedule){0};
     REQUIRE_STRUCT(match);
     REQUIRE(match->phase_count > 0, RS_ERR_MATCH);
     REQUIRE(match->phases, RS_ERR_NULL);
-    REQUIRE(match->phase_size == sizeof(rs_phase), RS_ERR_SIZE);
+    REQUIRE_SIZE(match->phase_size, match->phases);
     REQUIRE(match->phase_count <= RS_MAX_PHASES, RS_ERR_RANGE);
-    TRY(copy_head(&self->head, match));
+    schedule_head head;
+    TRY(copy_head(&head, match));
+    REQUIRE(schedule_begin(self, &head), RS_ERR_MEMORY);
     for (size_t i = 0; i < match->phase_count; i++) {
-        TRY(copy_phase(&self->phases[i], &match->phases[i]));
-        REQUIRE(!schedule_find(self, self->phases[i].name), RS_ERR_MATCH);
-        self->head.phase_count++;
+        rs_phase whole = {0};
+        memcpy(&whole, (const char *)match->phases + i * match->phase_size,
+               match->phase_size == sizeof whole ? sizeof whole : FIRST_END(&whole));
+        TRY(copy_phase(&self->phases[i], &whole));
     }
     return schedule_finish(self) ? RS_OK : RS_ERR_MATCH;
+}
+
+bool schedule_begin(schedule *self, const schedule_head *head)
+{
+    *self = (schedule){.head = *head,
+                       .phases = calloc(head->phase_count ? head->phase_count : 1, sizeof(phase))};
+    return self->phases != NULL;
+}
+
+bool schedule_copy(schedule *self, const schedule *other)
+{
+    if (!schedule_begin(self, &other->head)) {
+        return false;
+    }
+    memcpy(self->phases, other->phases, other->head.phase_count * sizeof(phase));
+    return schedule_finish(self);
+}
+
+void schedule_free(schedule *self)
+{
+    free(self->phases);
+    self->phases = NULL;
 }
 
 /* Counts the phases of one kind from `*next` on, and moves past them. */
@@ -100,9 +139,28 @@ bool schedule_finish(schedule *self)
     self->once_steps = once;
     self->round_steps = always + between;
     self->round_ns = unattended_round_length(self);
+    self->has_buzzer = false;
+    for (uint32_t i = 0; i < self->head.phase_count; i++) {
+        self->has_buzzer |= self->phases[i].buzzer;
+    }
     bool endless = self->head.rounds == 0 && self->round_steps > 0;
     self->end_step = endless ? INT64_MAX : once + self->head.rounds * self->round_steps - between;
     return next == self->head.phase_count && once + always > 0;
+}
+
+schedule schedule_with_rounds(const schedule *self, uint32_t rounds)
+{
+    schedule changed = *self;
+    changed.head.rounds = rounds;
+    schedule_finish(&changed);
+    return changed;
+}
+
+bool schedule_equals(const schedule *self, const schedule *other)
+{
+    return memcmp(&self->head, &other->head, sizeof self->head) == 0 &&
+           memcmp((const char *)self->phases, (const char *)other->phases,
+                  self->head.phase_count * sizeof(phase)) == 0;
 }
 
 const phase *schedule_phase(const schedule *self, int64_t step)
@@ -122,12 +180,41 @@ uint32_t schedule_round(const schedule *self, int64_t step)
     return into_rounds < 0 ? 1 : (uint32_t)min_i64(into_rounds / self->round_steps + 1, UINT32_MAX);
 }
 
-const phase *schedule_find(const schedule *self, const char *name)
+const phase *schedule_find(const schedule *self, const char *name, uint32_t earlier)
 {
     for (uint32_t i = 0; i < self->head.phase_count; i++) {
-        if (strcmp(self->phases[i].name, name) == 0) {
+        if (strcmp(self->phases[i].name, name) == 0 && earlier-- == 0) {
             return &self->phases[i];
         }
     }
     return NULL;
+}
+
+uint32_t schedule_earlier_namesakes(const schedule *self, const phase *part)
+{
+    uint32_t count = 0;
+    for (const phase *other = self->phases; other < part; other++) {
+        count += strcmp(other->name, part->name) == 0;
+    }
+    return count;
+}
+
+int64_t schedule_step(const schedule *self, const phase *part, uint32_t round)
+{
+    if (!part || round == 0 || (part->once && round > 1)) {
+        return NO_STEP;
+    }
+    int64_t step = (part - self->phases) + (round - 1) * self->round_steps;
+    return step < self->end_step ? step : NO_STEP;
+}
+
+int64_t schedule_find_buzzer(const schedule *self, int64_t step, int direction)
+{
+    for (uint32_t looked = 0; looked <= self->head.phase_count; looked++, step += direction) {
+        const phase *part = schedule_phase(self, step);
+        if (part && part->buzzer) {
+            return step;
+        }
+    }
+    return NO_STEP;
 }

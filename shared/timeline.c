@@ -2,100 +2,167 @@
 
 #include "shared/nanos.h"
 
-static const anchor *anchor_in_force(const plan *course, int64_t server_ns)
-{
-    uint32_t index = course->count - 1;
-    while (index > 0 && course->anchors[index].at_ns > server_ns) {
-        index--;
-    }
-    return &course->anchors[index];
-}
+#include <stdlib.h>
 
 /* Jumps over the whole rounds that fit in the time by which this phase has overrun. */
-static void skip_rounds(const schedule *match, anchor *now)
+static void skip_rounds(const schedule *phases, anchor *now)
 {
-    if (match->round_ns == 0 || now->step < match->once_steps) {
+    if (phases->round_ns == 0 || now->step < phases->once_steps) {
         return;
     }
-    int64_t elapsed = -now->remaining_ns / match->round_ns;
-    int64_t left = (match->end_step - 1 - now->step) / match->round_steps;
+    int64_t elapsed = -now->remaining_ns / phases->round_ns;
+    int64_t left = (phases->end_step - 1 - now->step) / phases->round_steps;
     int64_t rounds = min_i64(elapsed, left);
-    now->step += rounds * match->round_steps;
-    now->remaining_ns += rounds * match->round_ns;
+    now->step += rounds * phases->round_steps;
+    now->remaining_ns += rounds * phases->round_ns;
 }
 
 /* The overrun is carried into the next phase, so that no error builds up from round to round. */
-static void enter_next_phase(const schedule *match, anchor *now)
+static void enter_next_phase(const schedule *phases, anchor *now)
 {
-    const phase *next = schedule_phase(match, ++now->step);
+    const phase *next = schedule_phase(phases, ++now->step);
     now->began_ns = now->at_ns + now->remaining_ns;
-    now->length_ns = next ? next->length_ns : 0;
+    now->length_ns = now->planned_ns = next ? next->length_ns : 0;
     now->remaining_ns += now->length_ns;
 }
 
-static rs_end end_of(const schedule *match, int64_t step)
+static rs_end end_of(const schedule *phases, int64_t step)
 {
-    const phase *current = schedule_phase(match, step);
+    const phase *current = schedule_phase(phases, step);
     if (current) {
         return current->end;
     }
     return step == STEP_BEFORE_START ? RS_END_ADVANCE : RS_END_HOLD;
 }
 
-anchor timeline_at(const schedule *match, const plan *course, int64_t server_ns)
+static anchor run_on(anchor point, const schedule *phases, int64_t server_ns)
 {
-    anchor now = *anchor_in_force(course, server_ns);
-    if (now.motion == MOTION_RUNNING && server_ns > now.at_ns) {
-        now.remaining_ns -= server_ns - now.at_ns;
-        now.at_ns = server_ns;
+    if (point.motion == MOTION_RUNNING && server_ns > point.at_ns) {
+        point.remaining_ns -= server_ns - point.at_ns;
+        point.at_ns = server_ns;
     }
 
     /* Phases are half-open: the instant of zero belongs to the next one. */
-    while (now.remaining_ns <= 0 && end_of(match, now.step) == RS_END_ADVANCE) {
-        skip_rounds(match, &now);
-        enter_next_phase(match, &now);
+    while (point.remaining_ns <= 0 && end_of(phases, point.step) == RS_END_ADVANCE) {
+        skip_rounds(phases, &point);
+        enter_next_phase(phases, &point);
     }
-    if (end_of(match, now.step) == RS_END_HOLD) {
-        now.remaining_ns = max_i64(now.remaining_ns, 0);
+    if (end_of(phases, point.step) == RS_END_HOLD) {
+        point.remaining_ns = max_i64(point.remaining_ns, 0);
     }
-    now.at_ns = max_i64(server_ns, now.at_ns);
+    point.at_ns = max_i64(server_ns, point.at_ns);
+    return point;
+}
+
+anchor anchor_advance(anchor point, const schedule *phases, int64_t server_ns)
+{
+    if (point.resumes_ns && server_ns >= point.resumes_ns) {
+        point = run_on(point, phases, point.resumes_ns);
+        point.motion = MOTION_RUNNING;
+        point.resumes_ns = 0;
+    }
+    return run_on(point, phases, server_ns);
+}
+
+rs_state anchor_state(const anchor *point, const schedule *phases)
+{
+    if (point->step >= phases->end_step) {
+        return RS_STATE_FINISHED;
+    }
+    if (point->motion != MOTION_RUNNING) {
+        return point->motion == MOTION_WAITING ? RS_STATE_WAITING : RS_STATE_PAUSED;
+    }
+    if (point->remaining_ns > 0) {
+        return RS_STATE_RUNNING;
+    }
+    return end_of(phases, point->step) == RS_END_HOLD ? RS_STATE_HELD : RS_STATE_OVERTIME;
+}
+
+static void forget_earlier(timeline *self)
+{
+    if (self->earlier) {
+        schedule_free(&self->earlier->schedule);
+        free(self->earlier);
+        self->earlier = NULL;
+    }
+}
+
+void timeline_free(timeline *self)
+{
+    forget_earlier(self);
+    schedule_free(&self->schedule);
+}
+
+/* One earlier timeline is kept: the one in force. Without memory for it, the edit shows early. */
+static void keep_as_earlier(timeline *self, int64_t server_ns)
+{
+    if (self->earlier && server_ns < self->since_ns) {
+        return;
+    }
+    forget_earlier(self);
+    self->earlier = calloc(1, sizeof *self->earlier);
+    if (self->earlier) {
+        self->earlier->schedule = self->schedule;
+        self->earlier->plan = self->plan;
+        self->schedule.phases = NULL;
+    }
+}
+
+bool timeline_update(timeline *self, timeline *next, int64_t server_ns)
+{
+    bool edited = self->schedule.phases && !schedule_equals(&self->schedule, &next->schedule);
+    if (edited) {
+        keep_as_earlier(self, server_ns);
+        self->since_ns = next->plan.anchors[0].at_ns;
+    }
+    schedule_free(&self->schedule);
+    self->schedule = next->schedule;
+    self->plan = next->plan;
+    next->schedule.phases = NULL;
+    return edited;
+}
+
+/* How many of the anchors have taken effect. */
+static uint32_t count_past(const plan *points, int64_t server_ns)
+{
+    uint32_t count = points->count;
+    while (count > 0 && points->anchors[count - 1].at_ns > server_ns) {
+        count--;
+    }
+    return count;
+}
+
+position timeline_at(const timeline *self, int64_t server_ns)
+{
+    const timeline *line = self->earlier && server_ns < self->since_ns ? self->earlier : self;
+    const schedule *phases = &line->schedule;
+    uint32_t past = count_past(&line->plan, server_ns);
+    position now = {.point =
+                        anchor_advance(line->plan.anchors[past - (past > 0)], phases, server_ns),
+                    .schedule = phases,
+                    .coming = past < line->plan.count ? &line->plan.anchors[past] : NULL,
+                    .undo = self->plan.undo};
+    if (line != self && (!now.coming || now.coming->at_ns >= self->since_ns)) {
+        now.coming = &self->plan.anchors[0];
+    }
+    now.phase = schedule_phase(phases, now.point.step);
+    now.state = anchor_state(&now.point, phases);
+    now.race = (race){now.point.run, schedule_round(phases, now.point.step), now.point.opening};
+    now.buzzer = now.phase && now.phase->buzzer &&
+                 (now.state == RS_STATE_RUNNING || now.state == RS_STATE_OVERTIME);
     return now;
 }
 
-rs_state timeline_state(const schedule *match, const anchor *now)
+position timeline_settled(const timeline *self, int64_t server_ns)
 {
-    if (now->step >= match->end_step) {
-        return RS_STATE_FINISHED;
-    }
-    if (now->motion != MOTION_RUNNING) {
-        return now->motion == MOTION_WAITING ? RS_STATE_WAITING : RS_STATE_PAUSED;
-    }
-    if (now->remaining_ns > 0) {
-        return RS_STATE_RUNNING;
-    }
-    return end_of(match, now->step) == RS_END_HOLD ? RS_STATE_HELD : RS_STATE_OVERTIME;
+    return timeline_at(self, max_i64(server_ns, self->plan.anchors[self->plan.count - 1].at_ns));
 }
 
-bool timeline_buzzer_open(const schedule *match, const anchor *now)
+int64_t position_next_change(const position *self)
 {
-    const phase *current = schedule_phase(match, now->step);
-    rs_state state = timeline_state(match, now);
-    return current && current->buzzer && (state == RS_STATE_RUNNING || state == RS_STATE_OVERTIME);
-}
-
-int64_t timeline_next_command(const plan *course, int64_t server_ns)
-{
-    for (uint32_t i = 0; i < course->count; i++) {
-        if (course->anchors[i].at_ns > server_ns) {
-            return course->anchors[i].at_ns;
-        }
-    }
-    return RS_NEVER;
-}
-
-int64_t timeline_next_change(const plan *course, const anchor *now)
-{
+    const anchor *now = &self->point;
     bool counting_down = now->motion == MOTION_RUNNING && now->remaining_ns > 0;
-    return min_i64(counting_down ? now->at_ns + now->remaining_ns : RS_NEVER,
-                   timeline_next_command(course, now->at_ns));
+    int64_t change_ns = counting_down ? now->at_ns + now->remaining_ns : RS_NEVER;
+    change_ns = now->resumes_ns ? now->resumes_ns : change_ns;
+    return min_i64(change_ns, self->coming ? self->coming->at_ns : RS_NEVER);
 }

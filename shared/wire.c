@@ -69,6 +69,11 @@ void wire_uint(wire *self, uint32_t *value, size_t width, uint32_t most)
     }
 }
 
+void wire_u32(wire *self, uint32_t *value)
+{
+    wire_uint(self, value, 4, UINT32_MAX);
+}
+
 void wire_u64(wire *self, uint64_t *value)
 {
     *value = big_endian(self, *value, sizeof *value);

@@ -29,6 +29,7 @@ void wire_skip(wire *self, size_t length); /* only when reading */
 
 /* An unsigned number of 1 to 4 bytes. One above `most` is a fault, and reads as zero. */
 void wire_uint(wire *self, uint32_t *value, size_t width, uint32_t most);
+void wire_u32(wire *self, uint32_t *value);
 void wire_u64(wire *self, uint64_t *value);
 void wire_i64(wire *self, int64_t *value, int64_t least, int64_t most);
 void wire_bool(wire *self, bool *value);

@@ -1,11 +1,16 @@
-#include "client/core/replica.h"
-
+/* rs_replica: checks each call, follows the connection, and puts the clock, the mirrored match, the
+ * player and the requests together. Times are local unless they say otherwise. */
+#include "client/clock/clock.h"
+#include "client/core/mirror.h"
+#include "client/core/player.h"
+#include "client/core/requests.h"
 #include "shared/checks.h"
+#include "shared/hash.h"
 #include "shared/nanos.h"
-#include "shared/utf8.h"
+#include "shared/protocol.h"
+#include "shared/reading.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define MAX_EVENTS 256
 
@@ -13,31 +18,67 @@
 #define REPLY_WITHIN_NS (875 * RS_MILLISECOND)
 #define HOLDOVER_NS     RS_SECOND
 
+/* Twice what the server's rate limit charges. */
+#define REQUEST_GAP_NS (40 * RS_MILLISECOND)
+#define PAGE_GAP_NS    (4 * RS_MILLISECOND)
+
+/* What belongs to one connection. A greeting starts it afresh. */
+typedef struct {
+    bool open;
+    bool extended; /* the server speaks version 2 */
+    bool owes_hello;
+    bool owes_echo;
+    uint32_t echo_id;
+    challenge challenge;
+} session;
+
+struct rs_replica {
+    msg_hello hello;
+    session session;
+    bool refused;
+    rs_status status; /* as last announced */
+    int64_t given_ns; /* the caller's latest `now_ns` */
+    int64_t heard_ns;
+    int64_t due_ns;         /* no timer is due before this */
+    int64_t quiet_until_ns; /* keeps within the server's rate limit */
+
+    announcer news;
+    rs_clock *clock;
+    mirror *mirror;
+    player *player;
+    requests *requests;
+    uint8_t packet[RS_MAX_PACKET];
+};
+
+static rs_result make_parts(rs_replica *self, const rs_client_config *config)
+{
+    REQUIRE((unsigned)config->role <= RS_ROLE_CONTROLLER, RS_ERR_RANGE);
+    self->hello = (msg_hello){.client_id = config->id, .role = config->role};
+    REQUIRE(utf8_copy(self->hello.room, sizeof self->hello.room, config->room), RS_ERR_TEXT);
+    REQUIRE(utf8_copy(self->hello.name, sizeof self->hello.name, config->name), RS_ERR_TEXT);
+    rs_clock_config timing = {sizeof timing, config->sync, config->resolution_ns};
+    TRY(rs_clock_create(&timing, &self->clock));
+    self->due_ns = RS_NEVER;
+    self->news.events = queue_make(sizeof(rs_event), MAX_EVENTS);
+    self->mirror = mirror_create(&self->news);
+    self->player = player_create(&self->news, self->hello.name);
+    self->requests = requests_create(&self->news, config->sign, config->key);
+    return self->mirror && self->player && self->requests ? RS_OK : RS_ERR_MEMORY;
+}
+
 rs_result rs_replica_create(const rs_client_config *config, rs_replica **replica)
 {
     REQUIRE(replica, RS_ERR_NULL);
     *replica = NULL;
     REQUIRE_STRUCT(config);
-    REQUIRE((unsigned)config->role <= RS_ROLE_CONTROLLER, RS_ERR_RANGE);
-    msg_hello hello = {.client_id = config->id, .role = config->role};
-    REQUIRE(utf8_copy(hello.room, sizeof hello.room, config->room), RS_ERR_TEXT);
-    REQUIRE(utf8_copy(hello.name, sizeof hello.name, config->name), RS_ERR_TEXT);
-
-    rs_clock *clock;
-    rs_clock_config timing = {sizeof timing, config->sync, config->resolution_ns};
-    TRY(rs_clock_create(&timing, &clock));
+    rs_client_config whole = {0};
+    STRUCT_TAKE(&whole, config);
     rs_replica *self = calloc(1, sizeof *self);
-    if (!self) {
-        rs_clock_destroy(clock);
-        return RS_ERR_MEMORY;
+    rs_result result = self ? make_parts(self, &whole) : RS_ERR_MEMORY;
+    if (result != RS_OK) {
+        rs_replica_destroy(self);
+        return result;
     }
-    self->clock = clock;
-    self->hello = hello;
-    self->sign = config->sign;
-    self->key = config->key;
-    self->due_ns = RS_NEVER;
-    self->events = queue_make(sizeof(rs_event), MAX_EVENTS);
-    requests_init(&self->asked);
     *replica = self;
     return RS_OK;
 }
@@ -45,32 +86,28 @@ rs_result rs_replica_create(const rs_client_config *config, rs_replica **replica
 void rs_replica_destroy(rs_replica *replica)
 {
     if (replica) {
-        queue_free(&replica->events);
-        queue_free(&replica->asked.commands);
+        requests_destroy(replica->requests);
+        player_destroy(replica->player);
+        mirror_destroy(replica->mirror);
         rs_clock_destroy(replica->clock);
+        queue_free(&replica->news.events);
         free(replica);
     }
 }
 
-void replica_emit(rs_replica *self, rs_event *event)
-{
-    event->size = sizeof *event;
-    event->local_ns = self->now_ns;
-    memcpy(event->room, self->known.match.head.room, sizeof event->room);
-    queue_push_over(&self->events, event);
-}
+/* ---- Time and status ---- */
 
-rs_result replica_check_time(const rs_replica *self, int64_t now_ns)
+static rs_result check_time(const rs_replica *self, int64_t now_ns)
 {
     REQUIRE(is_local_time(now_ns), RS_ERR_RANGE);
     return now_ns >= self->given_ns ? RS_OK : RS_ERR_BACKWARDS;
 }
 
-rs_result replica_set_time(rs_replica *self, int64_t now_ns)
+static rs_result set_time(rs_replica *self, int64_t now_ns)
 {
-    TRY(replica_check_time(self, now_ns));
+    TRY(check_time(self, now_ns));
     self->given_ns = now_ns;
-    self->now_ns = max_i64(self->now_ns, now_ns);
+    self->news.now_ns = max_i64(self->news.now_ns, now_ns);
     return RS_OK;
 }
 
@@ -88,9 +125,11 @@ int64_t rs_replica_overdue(const rs_replica *replica)
     return max_i64(reply_deadline(replica), clock_waiting_since(replica->clock) + REPLY_WITHIN_NS);
 }
 
-static bool shows_known_server(const rs_replica *self)
+/* When the status will change if the server says no more. */
+static int64_t holdover_deadline(const rs_replica *self, int64_t local_ns)
 {
-    return clock_is_shown(self->clock) && self->shown.epoch == self->known.epoch;
+    int64_t holdover_ns = reply_deadline(self) + HOLDOVER_NS;
+    return self->session.open && local_ns < holdover_ns ? holdover_ns : RS_NEVER;
 }
 
 static rs_status status_at(const rs_replica *self, int64_t local_ns)
@@ -98,122 +137,205 @@ static rs_status status_at(const rs_replica *self, int64_t local_ns)
     if (self->refused) {
         return RS_STATUS_REFUSED;
     }
-    bool in_touch = self->session.open && local_ns < reply_deadline(self) + HOLDOVER_NS;
+    bool in_touch = holdover_deadline(self, local_ns) != RS_NEVER;
     if (!clock_is_shown(self->clock)) {
         return in_touch ? RS_STATUS_SYNCING : RS_STATUS_CONNECTING;
     }
-    return in_touch && shows_known_server(self) ? RS_STATUS_SYNCED : RS_STATUS_HOLDOVER;
+    return in_touch && mirror_shows_this_server(self->mirror) ? RS_STATUS_SYNCED
+                                                              : RS_STATUS_HOLDOVER;
 }
 
-/* When the status will change if the server says no more. */
-static int64_t status_deadline(const rs_replica *self, int64_t local_ns)
+/* Shows what has been learnt, but only once there are both a clock and a plan. True for a new plan.
+ */
+static bool show_news(rs_replica *self, int64_t now_ns)
 {
-    int64_t holdover_ns = reply_deadline(self) + HOLDOVER_NS;
-    return self->session.open && local_ns < holdover_ns ? holdover_ns : RS_NEVER;
-}
-
-anchor replica_position(const rs_replica *self, int64_t local_ns)
-{
-    const showing *shown = &self->shown;
-    return timeline_at(&shown->match, &shown->course, clock_server_time(self->clock, local_ns));
-}
-
-/* Moves what has been learnt to the screen, but only once there are both a clock and a plan. */
-static void show_news(rs_replica *self)
-{
-    knowledge *known = &self->known;
-    if (!clock_is_learnt(self->clock) || !known->has_plan) {
-        return;
+    if (!clock_is_learnt(self->clock) || !mirror_has_plan(self->mirror)) {
+        return false;
     }
-    self->shown.epoch = known->epoch;
-    if (clock_show(self->clock, self->now_ns)) {
+    if (clock_show(self->clock, now_ns)) {
         rs_clock_reading time = {.size = sizeof time};
-        rs_clock_read(self->clock, self->now_ns, &time);
-        replica_emit(self, &(rs_event){.type = RS_EVENT_SYNCED,
-                                       .sample = *clock_latest(self->clock),
-                                       .count = time.samples_needed});
+        rs_clock_read(self->clock, now_ns, &time);
+        announce(&self->news, &(rs_event){.type = RS_EVENT_SYNCED,
+                                          .sample = *clock_latest(self->clock),
+                                          .count = time.samples_needed});
     }
-    if (known->new_plan) {
-        self->shown.match = known->match;
-        self->shown.course = known->course;
-        replica_emit(self, &(rs_event){.type = RS_EVENT_CHANGED});
-    }
-    known->new_plan = false;
-}
-
-static int64_t announce_status(rs_replica *self)
-{
-    rs_status status = status_at(self, self->now_ns);
-    if (status != self->shown.status) {
-        self->shown.status = status;
-        replica_emit(self, &(rs_event){.type = RS_EVENT_CHANGED});
-    }
-    return status_deadline(self, self->now_ns);
-}
-
-static int64_t announce_phase(rs_replica *self)
-{
-    showing *shown = &self->shown;
-    if (!clock_is_shown(self->clock)) {
-        return RS_NEVER;
-    }
-    anchor now = replica_position(self, self->now_ns);
-    bool had_phase = shown->watch.known;
-    rs_event event;
-    if (phase_watch_update(&shown->watch, &shown->match, &now, &event)) {
-        /* Being ready is for one wait, and does not carry over a start or a reset. */
-        self->asked.ready &= !had_phase && now.motion == MOTION_WAITING;
-        replica_emit(self, &event);
-    }
-    return clock_local_time(self->clock, timeline_next_change(&shown->course, &now));
-}
-
-void replica_show_notice(rs_replica *self)
-{
-    showing *shown = &self->shown;
-    const notice *next = &shown->next_notice;
-    /* Each connection is sent the message again. The same words at a new time are news. */
-    bool is_news = strcmp(next->text, shown->notice.text) != 0 ||
-                   (next->text[0] && next->at_ns != shown->notice.at_ns);
-    if (shown->has_next_notice && is_news) {
-        rs_event event = {.type = RS_EVENT_MESSAGE, .server_ns = next->at_ns};
-        memcpy(event.text, next->text, sizeof event.text);
-        replica_emit(self, &event);
-        shown->notice = *next;
-    }
-    shown->has_next_notice = false;
-}
-
-static int64_t announce_notice(rs_replica *self)
-{
-    if (!self->shown.has_next_notice || !shows_known_server(self)) {
-        return RS_NEVER;
-    }
-    int64_t due_ns = clock_local_time(self->clock, self->shown.next_notice.at_ns);
-    if (self->now_ns < due_ns) {
-        return due_ns;
-    }
-    replica_show_notice(self);
-    return RS_NEVER;
+    return mirror_show(self->mirror, clock_server_time(self->clock, now_ns));
 }
 
 static void run_timers(rs_replica *self)
 {
-    if (self->now_ns < self->due_ns) {
+    int64_t now_ns = self->news.now_ns;
+    if (now_ns < self->due_ns) {
         return;
     }
-    show_news(self);
-    int64_t due_ns = announce_status(self);
-    due_ns = min_i64(due_ns, announce_phase(self));
-    due_ns = min_i64(due_ns, announce_notice(self));
-    self->due_ns = max_i64(min_i64(due_ns, requests_run_timers(self)), self->now_ns + 1);
+    bool new_plan = show_news(self, now_ns);
+    if (status_at(self, now_ns) != self->status) {
+        self->status = status_at(self, now_ns);
+        announce(&self->news, &(rs_event){.type = RS_EVENT_CHANGED});
+    }
+    int64_t due_ns = holdover_deadline(self, now_ns);
+    if (clock_is_shown(self->clock)) {
+        int64_t server_ns = clock_server_time(self->clock, now_ns);
+        player_follow(self->player, mirror_timeline(self->mirror), new_plan, server_ns);
+        due_ns = min_i64(due_ns,
+                         clock_local_time(self->clock, mirror_announce(self->mirror, server_ns)));
+    }
+    due_ns = min_i64(due_ns, player_run_timers(self->player, now_ns));
+    self->due_ns =
+        max_i64(min_i64(due_ns, requests_run_timers(self->requests, now_ns)), now_ns + 1);
+}
+
+rs_result rs_replica_next_event(rs_replica *replica, int64_t now_ns, rs_event *event)
+{
+    REQUIRE(replica, RS_ERR_NULL);
+    REQUIRE_STRUCT(event);
+    TRY(set_time(replica, now_ns));
+    run_timers(replica);
+    rs_event *first = queue_at(&replica->news.events, 0);
+    REQUIRE(first, RS_NONE);
+    STRUCT_GIVE(event, first);
+    queue_pop(&replica->news.events, NULL);
+    return RS_OK;
+}
+
+/* ---- What comes in ---- */
+
+/* A screen that has been in the match waits for a seat. A newcomer is told, and gives up. */
+static void end_session(rs_replica *self, rs_result result, const char *reason)
+{
+    self->session.open = false;
+    self->refused = result == RS_ERR_VERSION || result == RS_ERR_ROOM ||
+                    (result == RS_ERR_FULL && !clock_is_shown(self->clock));
+    rs_event event = {.type = self->refused ? RS_EVENT_REFUSED : RS_EVENT_DROPPED,
+                      .result = result};
+    utf8_append(event.text, sizeof event.text, reason[0] ? reason : rs_strerror(result));
+    announce(&self->news, &event);
+}
+
+static void begin_session(rs_replica *self, const message *in)
+{
+    bool new_server = in->greeting.epoch != self->session.challenge.epoch;
+    bool extended = in->versions.newest >= 2;
+    if (!self->hello.client_id) {
+        self->hello.client_id = hash_number(hash_number(HASH_START, in->greeting.connection),
+                                            (uint64_t)self->news.now_ns);
+    }
+    self->refused = false;
+    self->session = (session){
+        .open = true, .extended = extended, .owes_hello = true, .challenge = in->greeting};
+    clock_connect(self->clock, self->hello.client_id, new_server);
+    mirror_connect(self->mirror, in->greeting, extended);
+    player_connect(self->player, new_server, extended);
+    requests_connect(self->requests, extended);
+}
+
+static void take_time_reply(rs_replica *self, const msg_time *time, int64_t arrived_ns)
+{
+    if (time->wants_echo) {
+        self->session.owes_echo = true;
+        self->session.echo_id = time->id;
+    }
+    clock_reply reply = {.id = time->id,
+                         .received_ns = time->received_ns,
+                         .sent_ns = time->sent_ns,
+                         .interval_ns = time->interval_ns,
+                         .resolution_ns = time->resolution_ns};
+    if (clock_take(self->clock, &reply, arrived_ns)) {
+        announce(&self->news,
+                 &(rs_event){.type = RS_EVENT_SAMPLE, .sample = *clock_latest(self->clock)});
+    }
+}
+
+static void take_roster(rs_replica *self, const player_list *roster)
+{
+    rs_event event = event_of_list(RS_EVENT_ROSTER, roster);
+    announce(&self->news, &event);
+}
+
+/* RS_ERR_ORDER if the message has no place at this point of a session. */
+static rs_result take_message(rs_replica *self, const message *in, int64_t arrived_ns)
+{
+    switch (in->type) {
+    case MSG_TIME_REPLY:
+        take_time_reply(self, &in->time, arrived_ns);
+        return RS_OK;
+    case MSG_MATCH:
+    case MSG_PHASE:
+    case MSG_PLAN:
+    case MSG_NOTICE:
+        return mirror_take(self->mirror, in);
+    case MSG_ROSTER:
+        take_roster(self, &in->list);
+        return RS_OK;
+    case MSG_STANDING:
+        player_take_standing(self->player, &in->standing);
+        return RS_OK;
+    case MSG_RANKING:
+        player_take_ranking(self->player, &in->list);
+        return RS_OK;
+    case MSG_ANSWER:
+    case MSG_LIST:
+    case MSG_ROOMS:
+        requests_take(self->requests, in);
+        return RS_OK;
+    default:
+        return in->type >= MSG_FIRST_OPTIONAL ? RS_OK : RS_ERR_ORDER;
+    }
+}
+
+static rs_result take_packet(rs_replica *self, const void *bytes, size_t length, int64_t arrived_ns,
+                             char reason[RS_TEXT_SIZE])
+{
+    message in;
+    TRY(message_decode(&in, bytes, length, reason));
+    if (in.type == MSG_REFUSAL) {
+        end_session(self, in.outcome.result, in.outcome.text);
+    } else if (in.type == MSG_GREETING) {
+        begin_session(self, &in);
+    } else if (!self->session.open) {
+        return RS_OK; /* it was on its way, on the other channel, when the session ended */
+    } else {
+        rs_result result = take_message(self, &in, arrived_ns);
+        TRY(result == RS_ERR_ORDER ? message_unexpected(&in, reason) : result);
+    }
+    self->heard_ns = self->news.now_ns;
+    return RS_OK;
+}
+
+rs_result rs_replica_receive(rs_replica *replica, const void *bytes, size_t length,
+                             int64_t arrived_ns)
+{
+    REQUIRE(replica && (bytes || length == 0), RS_ERR_NULL);
+    REQUIRE(is_local_time(arrived_ns), RS_ERR_RANGE);
+    replica->due_ns = replica->news.now_ns = max_i64(replica->news.now_ns, arrived_ns);
+    char reason[RS_TEXT_SIZE];
+    reason[0] = '\0';
+    rs_result result = take_packet(replica, bytes, length, arrived_ns, reason);
+    if (result != RS_OK) {
+        end_session(replica, result, reason);
+    }
+    return result;
+}
+
+/* ---- What goes out ---- */
+
+/* It asks for the name that it was last given, so that two namesakes do not swap. */
+static void write_hello(rs_replica *self, message *out)
+{
+    self->session.owes_hello = false;
+    out->type = MSG_HELLO;
+    out->versions = OUR_VERSIONS;
+    out->hello = self->hello;
+    utf8_copy(out->hello.name, sizeof out->hello.name,
+              self->hello.name[0] ? player_name(self->player) : "");
+    self->hello.last_epoch = self->session.challenge.epoch;
 }
 
 /* During a sync there is no shown clock yet, but the samples so far have a bound. */
 static int64_t bound_to_report(const rs_replica *self)
 {
-    if (shows_known_server(self)) {
-        return clock_bound(self->clock, self->now_ns);
+    if (mirror_shows_this_server(self->mirror)) {
+        return clock_bound(self->clock, self->news.now_ns);
     }
     const rs_sample *latest = clock_latest(self->clock);
     return latest->number > 0 ? latest->bound_ns : UNKNOWN_BOUND;
@@ -222,55 +344,68 @@ static int64_t bound_to_report(const rs_replica *self)
 /* These carry or measure a time, so nothing slow may come between `now_ns` and their leaving. */
 static bool next_urgent(rs_replica *self, message *out)
 {
-    session *link = &self->session;
-    if (link->owes_echo) {
-        link->owes_echo = false;
+    if (self->session.owes_hello) {
+        write_hello(self, out);
+    } else if (self->session.owes_echo) {
+        self->session.owes_echo = false;
         out->type = MSG_ECHO;
-        out->time.id = link->echo_id;
-        return true;
-    }
-    if (!clock_ask(self->clock, self->now_ns, &out->time.id)) {
+        out->time.id = self->session.echo_id;
+    } else if (clock_ask(self->clock, self->news.now_ns, &out->time.id)) {
+        out->type = MSG_TIME_REQUEST;
+        out->time.bound_ns = bound_to_report(self);
+    } else {
         return false;
     }
-    out->type = MSG_TIME_REQUEST;
-    out->time.bound_ns = bound_to_report(self);
     return true;
+}
+
+/* Which of the user's messages is to go next, and from when. A press waits for nothing. */
+static int64_t next_for_user(const rs_replica *self, message_type *type)
+{
+    if (!self->session.open || !mirror_has_match(self->mirror)) {
+        return RS_NEVER;
+    }
+    *type = player_next_type(self->player, mirror_is_current(self->mirror));
+    *type = *type ? *type : requests_next_type(self->requests);
+    if (*type == MSG_BUZZ) {
+        return 0;
+    }
+    return *type ? self->quiet_until_ns : RS_NEVER;
 }
 
 static bool next_message(rs_replica *self, message *out)
 {
-    if (self->session.open && self->session.owes_hello) {
-        self->session.owes_hello = false;
-        out->type = MSG_HELLO;
-        out->versions = OUR_VERSIONS;
-        out->hello = self->hello;
-        self->hello.last_epoch = self->known.epoch;
-        return true;
-    }
+    out->extended = self->session.extended;
     if (self->session.open && next_urgent(self, out)) {
         return true;
     }
     run_timers(self);
-    return requests_next(self, out);
+    if (self->news.now_ns < next_for_user(self, &out->type)) {
+        return false;
+    }
+    if (out->type == MSG_BUZZ || out->type == MSG_READY) {
+        player_write(self->player, out);
+    } else {
+        signing_context context = {self->session.challenge, self->hello.client_id, self->news.room,
+                                   out->extended};
+        requests_write(self->requests, context, out);
+    }
+    bool is_page = out->type == MSG_LIST_REQUEST || out->type == MSG_ROOMS_REQUEST;
+    self->quiet_until_ns = self->news.now_ns + (is_page ? PAGE_GAP_NS : REQUEST_GAP_NS);
+    return true;
 }
 
 rs_result rs_replica_next_packet(rs_replica *replica, int64_t now_ns, rs_packet *packet)
 {
     REQUIRE(replica, RS_ERR_NULL);
     REQUIRE_STRUCT(packet);
-    TRY(replica_set_time(replica, now_ns));
+    TRY(set_time(replica, now_ns));
     message out;
+    rs_packet whole;
     REQUIRE(next_message(replica, &out), RS_NONE);
-    return message_encode(&out, replica->packet, packet) ? RS_OK : RS_ERR_RANGE;
-}
-
-rs_result rs_replica_next_event(rs_replica *replica, int64_t now_ns, rs_event *event)
-{
-    REQUIRE(replica, RS_ERR_NULL);
-    REQUIRE_STRUCT(event);
-    TRY(replica_set_time(replica, now_ns));
-    run_timers(replica);
-    return queue_pop(&replica->events, event) ? RS_OK : RS_NONE;
+    REQUIRE(message_encode(&out, replica->packet, &whole), RS_ERR_RANGE);
+    STRUCT_GIVE(packet, &whole);
+    return RS_OK;
 }
 
 int64_t rs_replica_deadline(const rs_replica *replica)
@@ -278,26 +413,61 @@ int64_t rs_replica_deadline(const rs_replica *replica)
     if (!replica) {
         return RS_NEVER;
     }
-    int64_t due_ns = min_i64(replica->due_ns, requests_deadline(replica));
+    int64_t due_ns = min_i64(replica->due_ns, next_for_user(replica, &(message_type){0}));
     if (replica->session.open) {
         due_ns = min_i64(due_ns, rs_clock_deadline(replica->clock));
     }
-    return max_i64(due_ns, replica->now_ns);
+    return max_i64(due_ns, replica->news.now_ns);
+}
+
+/* ---- The user's calls ---- */
+
+static rs_result press(rs_replica *self, int64_t pressed_ns, int64_t now_ns)
+{
+    REQUIRE(is_local_time(pressed_ns), RS_ERR_RANGE);
+    REQUIRE(clock_is_shown(self->clock), RS_ERR_UNSYNCED);
+    position then =
+        timeline_at(mirror_timeline(self->mirror), clock_server_time(self->clock, pressed_ns));
+    return player_press(self->player, &then, clock_bound(self->clock, pressed_ns), now_ns);
+}
+
+static rs_result ask(rs_replica *self, const rs_command *command, int64_t now_ns)
+{
+    const timeline *line = mirror_timeline(self->mirror);
+    switch (command->type) {
+    case RS_COMMAND_READY:
+    case RS_COMMAND_UNREADY:
+        return player_set_ready(self->player, command->type == RS_COMMAND_READY, line,
+                                line ? clock_server_time(self->clock, now_ns) : 0);
+    case RS_COMMAND_BUZZ:
+        return press(self, command->value ? command->value : now_ns, now_ns);
+    default:
+        return requests_add(self->requests, command, now_ns);
+    }
+}
+
+rs_result rs_replica_command(rs_replica *replica, const rs_command *command, int64_t now_ns)
+{
+    REQUIRE(replica, RS_ERR_NULL);
+    REQUIRE_STRUCT(command);
+    TRY(check_time(replica, now_ns));
+    rs_command whole = {0};
+    STRUCT_TAKE(&whole, command);
+    TRY(ask(replica, &whole, now_ns));
+    replica->due_ns = now_ns;
+    return set_time(replica, now_ns);
 }
 
 static void read_countdown(const rs_replica *self, const rs_clock_reading *time, rs_reading *out)
 {
-    const showing *shown = &self->shown;
     out->server_ns = time->server_ns;
     out->bound_ns = time->bound_ns;
     out->rtt_ns = time->rtt_ns;
     out->drift_ppm = time->drift_ppm;
-
-    anchor now = timeline_at(&shown->match, &shown->course, out->server_ns);
-    int64_t changes_ns = reading_describe(out, &shown->match, &shown->course, &now);
+    position now = timeline_at(mirror_timeline(self->mirror), out->server_ns);
+    int64_t changes_ns =
+        min_i64(reading_describe(out, &now), player_describe(self->player, &now, out));
     out->changes_ns = max_i64(clock_local_time(self->clock, changes_ns), out->local_ns + 1);
-    out->pressed = self->asked.press.run == now.run && self->asked.press.round == out->round;
-    out->ready = self->asked.ready;
 }
 
 rs_result rs_replica_read(const rs_replica *replica, int64_t local_ns, rs_reading *reading)
@@ -306,14 +476,14 @@ rs_result rs_replica_read(const rs_replica *replica, int64_t local_ns, rs_readin
     REQUIRE_STRUCT(reading);
     rs_clock_reading time = {.size = sizeof time};
     TRY(rs_clock_read(replica->clock, local_ns, &time));
-    *reading = (rs_reading){.size = sizeof *reading,
-                            .status = status_at(replica, local_ns),
-                            .samples = time.samples,
-                            .samples_needed = time.samples_needed,
-                            .local_ns = local_ns};
-    if (reading->status == RS_STATUS_SYNCED || reading->status == RS_STATUS_HOLDOVER) {
-        read_countdown(replica, &time, reading);
+    rs_reading whole = {.status = status_at(replica, local_ns),
+                        .samples = time.samples,
+                        .samples_needed = time.samples_needed,
+                        .local_ns = local_ns};
+    if (whole.status == RS_STATUS_SYNCED || whole.status == RS_STATUS_HOLDOVER) {
+        read_countdown(replica, &time, &whole);
     }
+    STRUCT_GIVE(reading, &whole);
     return RS_OK;
 }
 

@@ -38,7 +38,7 @@ static bool take_turn(rs_client *self)
 {
     pthread_mutex_lock(&self->lock);
     int64_t deadline_ns = connection_service(self->link);
-    bool has_events = queue_front(&self->events) != NULL;
+    bool has_events = queue_at(&self->events, 0) != NULL;
     bool stopping = self->stopping;
     pthread_mutex_unlock(&self->lock);
     if (stopping) {
@@ -174,7 +174,7 @@ rs_result rs_client_next_event(rs_client *client, rs_event *event)
     REQUIRE(client, RS_ERR_NULL);
     REQUIRE_STRUCT(event);
     lock(client);
-    rs_event *oldest = queue_front(&client->events);
+    rs_event *oldest = queue_at(&client->events, 0);
     if (oldest) {
         STRUCT_GIVE(event, oldest);
     }

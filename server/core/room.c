@@ -1,229 +1,388 @@
-/* One room: who is in it, who is ready, who pressed first, and what they are told. */
-#include "server/core/authority.h"
+#include "server/core/room.h"
 
-#include "server/core/course.h"
+#include "server/core/events.h"
+#include "shared/checks.h"
 #include "shared/nanos.h"
+#include "shared/reading.h"
 
-#include <string.h>
-
-/* Each change would otherwise go to each screen. With a gap that grows with the room, rosters
- * never pass 250 packets a second. */
-#define ROSTER_GAP_NS            (100 * RS_MILLISECOND)
-#define ROSTER_GAP_PER_SCREEN_NS (4 * RS_MILLISECOND)
+#include <stdlib.h>
 
 /* A client that reconnects ends its old connection just before its new one joins. */
 #define REJOIN_WITHIN_NS (2 * RS_SECOND)
 
-/* A caller that is later than this is told of the present phase only. */
-#define CATCH_UP_NS RS_SECOND
+/* A ready-up that could not be stored is tried again after this. */
+#define START_AGAIN_NS (10 * RS_SECOND)
 
-/* An honest bound is about half a round trip. A huge one would tie with everybody. */
-#define BOUND_SLACK_NS (5 * RS_MILLISECOND)
+#define DOUBT_TICK_NS (50 * RS_MILLISECOND)
 
-static bool is_player(const peer *who)
+/* A caller that is this many phases behind is told of the present one only. */
+#define MAX_PHASES_BEHIND 10000
+
+struct room {
+    room_outlets *outlets;
+    timer timer;
+    list in_behind;
+    record *record;
+    record *draft;
+    roster *roster;
+    buzzer *buzzer;
+    char source[RS_TITLE_SIZE];
+
+    phase_watch watch;
+    int64_t watch_due_ns;
+    int64_t doubts_due_ns;
+    int64_t start_held_until_ns;
+    bool owes_stop; /* the first press has come in the phase that began at... */
+    int64_t stop_began_ns;
+};
+
+static const timeline *line_of(const room *self)
 {
-    return who->awaited || who->ready;
+    return record_timeline(self->record);
 }
 
-static void count_member(rs_authority *self, const peer *who, int sign)
+room *room_create(room_outlets *outlets, const description *match, uint64_t run, int64_t now_ns)
 {
-    if (who->role == RS_ROLE_CONTROLLER) {
-        return;
+    room *self = calloc(1, sizeof *self);
+    if (!self) {
+        return NULL;
     }
-    room *place = who->room;
-    place->roster.screens += (uint32_t)sign;
-    place->roster.player_total += is_player(who) ? (uint32_t)sign : 0;
-    place->roster.ready_total += who->ready ? (uint32_t)sign : 0;
-    place->roster_changed = true;
-    authority_wake(self, place->roster_due_ns);
-}
-
-static void mark_ready(rs_authority *self, peer *who, bool ready)
-{
-    if (who->ready != ready) {
-        count_member(self, who, -1);
-        who->ready = ready;
-        count_member(self, who, +1);
+    *self = (room){.outlets = outlets,
+                   .record = record_create(match, run, now_ns),
+                   .roster = roster_create(),
+                   .buzzer = buzzer_create(),
+                   .watch_due_ns = now_ns};
+    memcpy(self->source, match->source, sizeof self->source);
+    if (!self->record || !self->roster || !self->buzzer ||
+        !timers_add(&outlets->timers, &self->timer, now_ns)) {
+        self->outlets = NULL;
+        room_destroy(self);
+        return NULL;
     }
+    return self;
 }
 
-static void start_if_all_ready(rs_authority *self, room *place)
+void room_destroy(room *self)
 {
-    const player_list *roster = &place->roster;
-    if (place->match.head.start == RS_START_READY && course_waits(&place->record.course) &&
-        !place->start_ordered && !place->start_held_until_ns &&
-        roster->ready_total == roster->player_total &&
-        roster->ready_total >= place->match.head.min_players) {
-        place->start_ordered = true;
-        orders_submit(self, &(order){.room = place, .command.type = RS_COMMAND_START});
+    if (self->outlets) {
+        timers_remove(&self->outlets->timers, &self->timer);
     }
+    list_remove(&self->in_behind);
+    record_destroy(self->record);
+    record_destroy(self->draft);
+    roster_destroy(self->roster);
+    buzzer_destroy(self->buzzer);
+    free(self);
 }
 
-void room_hold_start(rs_authority *self, room *place, int64_t span_ns)
+const char *room_name(const room *self)
 {
-    place->start_held_until_ns = max_i64(place->start_held_until_ns, self->now_ns + span_ns);
-    authority_wake(self, place->start_held_until_ns);
+    return line_of(self)->schedule.head.room;
 }
 
-static int64_t release_start(rs_authority *self, room *place)
+const char *room_source(const room *self)
 {
-    if (place->start_held_until_ns && self->now_ns >= place->start_held_until_ns) {
-        place->start_held_until_ns = 0;
-        start_if_all_ready(self, place);
-    }
-    return place->start_held_until_ns ? place->start_held_until_ns : RS_NEVER;
+    return self->source;
 }
 
-void room_admit(rs_authority *self, room *place, peer *who)
+const record *room_record(const room *self)
 {
-    who->room = place;
-    TAILQ_INSERT_TAIL(&place->members, who, in_room);
-    count_member(self, who, +1);
-    outbox_owe(self, who,
-               OWE_MATCH | OWE_PHASES | OWE_PLAN | OWE_NOTICE | OWE_RANKING | OWE_ROSTER);
+    return self->record;
 }
 
-void room_release(rs_authority *self, peer *who)
+const roster *room_roster(const room *self)
 {
-    TAILQ_REMOVE(&who->room->members, who, in_room);
-    count_member(self, who, -1);
-    if (who->awaited && !who->ready) {
-        room_hold_start(self, who->room, REJOIN_WITHIN_NS);
-    }
+    return self->roster;
 }
 
-void room_set_ready(rs_authority *self, peer *who, bool ready)
+static void wake(room *self, int64_t at_ns)
 {
-    if (course_waits(&who->room->record.course) && who->role != RS_ROLE_CONTROLLER) {
-        mark_ready(self, who, ready);
-        start_if_all_ready(self, who->room);
-    }
+    timers_set(&self->outlets->timers, &self->timer, min_i64(self->timer.due_ns, at_ns));
 }
 
-static void list_players(room *place, bool ready)
+static void broadcast(const room *self, unsigned what)
 {
-    player_list *roster = &place->roster;
-    uint32_t total = ready ? roster->player_total : roster->player_total - roster->ready_total;
-    for (const peer *who = TAILQ_FIRST(&place->members);
-         who && roster->count < total && roster->count < RS_MAX_LISTED;
-         who = TAILQ_NEXT(who, in_room)) {
-        if (is_player(who) && who->ready == ready) {
-            rs_player *entry = &roster->players[roster->count++];
-            memcpy(entry->name, who->name, sizeof entry->name);
-            entry->ready = ready;
-        }
+    for (const member *to = NULL; what && (to = roster_next(self->roster, to));) {
+        outbox_owe(self->outlets->outbox, member_peer(to), what);
     }
 }
 
-static int64_t publish_roster(rs_authority *self, room *place)
+/* ---- Members ---- */
+
+member *room_admit(room *self, uint32_t peer, const msg_hello *hello, int64_t now_ns)
 {
-    if (place->roster_changed && self->now_ns >= place->roster_due_ns) {
-        place->roster.count = 0;
-        list_players(place, false);
-        list_players(place, true);
-        place->roster_changed = false;
-        place->roster_due_ns =
-            self->now_ns + max_i64(ROSTER_GAP_NS, place->roster.screens * ROSTER_GAP_PER_SCREEN_NS);
-        outbox_broadcast(self, place, OWE_ROSTER);
+    member *who = roster_admit(self->roster, peer, hello, now_ns);
+    if (who) {
+        outbox_owe(self->outlets->outbox, peer,
+                   OWE_MATCH | OWE_PHASES | OWE_STANDING | OWE_PLAN | OWE_NOTICE | OWE_RANKING |
+                       OWE_ROSTER);
+        wake(self, now_ns);
     }
-    return place->roster_changed ? place->roster_due_ns : RS_NEVER;
+    return who;
 }
 
-static anchor position(const room *place, int64_t at_ns)
+void room_release(room *self, member *who, int64_t now_ns)
 {
-    return timeline_at(&place->match, &place->record.course, at_ns);
+    if (member_holds_up_start(who)) {
+        self->start_held_until_ns = max_i64(self->start_held_until_ns, now_ns + REJOIN_WITHIN_NS);
+    }
+    buzzer_name(self->buzzer, self->record, member_identity(who));
+    roster_release(self->roster, who);
+    wake(self, now_ns);
 }
 
-void room_buzz(rs_authority *self, const peer *who, const msg_buzz *buzz, int64_t arrived_ns)
+static bool will_wait(const room *self, int64_t now_ns)
 {
-    room *place = who->room;
-    int64_t most_bound_ns = min_i64(delay_round_trip(&who->delay) + BOUND_SLACK_NS, MAX_REACH_NS);
-    rs_player press = {.server_ns = delay_credit(&who->delay, buzz->at_ns, arrived_ns),
-                       .bound_ns = clamp_i64(buzz->bound_ns, 0, most_bound_ns)};
-    memcpy(press.name, who->name, sizeof press.name);
+    return timeline_settled(line_of(self), now_ns).state == RS_STATE_WAITING;
+}
 
-    anchor then = position(place, press.server_ns);
-    if (who->role == RS_ROLE_CONTROLLER || !timeline_buzzer_open(&place->match, &then) ||
-        buzz->round != schedule_round(&place->match, then.step) || buzz->run != then.run ||
-        buzz->run != position(place, self->now_ns).run) {
-        return;
-    }
-    ballot *box = &place->ballots[buzz->round % 2];
-    if (box->ranking.run != buzz->run || box->ranking.round < buzz->round) {
-        *box = (ballot){.ranking = {.run = buzz->run, .round = buzz->round}};
-    }
-    if (box->ranking.round == buzz->round) {
-        ballot_add(box, who->client_id, press);
-        authority_wake(self, ballot_deadline(box));
+void room_set_ready(room *self, member *who, bool ready, int64_t now_ns)
+{
+    if (will_wait(self, now_ns)) {
+        roster_set_ready(self->roster, who, ready);
+        wake(self, now_ns);
     }
 }
 
-const ballot *room_ranking(const room *place, int64_t now_ns)
+rs_result room_press(room *self, const member *who, incoming_press in)
 {
-    uint64_t run = position(place, now_ns).run;
-    const ballot *latest = NULL;
-    for (const ballot *box = place->ballots; box < place->ballots + 2; box++) {
-        if (box->ranking.count > 0 && box->ranking.run == run &&
-            (!latest || box->ranking.round > latest->ranking.round)) {
-            latest = box;
-        }
+    REQUIRE(member_is_screen(who), RS_ERR_CLOSED);
+    position first = {0};
+    TRY(buzzer_press(self->buzzer, self->record, in, &first));
+    if (first.phase) {
+        broadcast(self, OWE_STANDING);
+        self->owes_stop = first.phase->press_stops;
+        self->stop_began_ns = first.point.began_ns;
     }
-    return latest;
+    wake(self, first.phase ? in.arrived_ns : buzzer_deadline(self->buzzer));
+    return RS_OK;
 }
 
-static int64_t publish_ranking(rs_authority *self, room *place, ballot *box)
+static void write_standing(const room *self, const identity *who, race which, msg_standing *out)
 {
-    if (ballot_publish(box, self->now_ns)) {
-        rs_event event = {.type = RS_EVENT_RESULT,
-                          .run = box->ranking.run,
-                          .round = box->ranking.round,
-                          .count = box->ranking.count};
-        memcpy(event.players, box->ranking.players, event.count * sizeof event.players[0]);
-        authority_emit(self, place, &event);
-        outbox_broadcast(self, place, OWE_RANKING);
-        orders_save_by(self, self->now_ns);
-    }
-    return ballot_deadline(box);
+    *out = (msg_standing){.race = which, .barred = record_bars(self->record, which, who)};
+    memcpy(out->name, who->name, sizeof out->name);
+    buzzer_describe(self->buzzer, who, out);
 }
 
-void room_adopt(rs_authority *self, room *place, const room_record *record)
+bool room_write(const room *self, const member *to, owed what, int64_t now_ns, message *out)
 {
-    bool plan_changed = record->course.revision != place->record.course.revision;
-    bool same_wait =
-        course_waits(&record->course) &&
-        record->course.anchors[record->course.count - 1].run == position(place, MAX_SERVER_NS).run;
-    place->record = *record;
-    outbox_broadcast(self, place, plan_changed ? OWE_PLAN : OWE_NOTICE);
-    for (peer *who = TAILQ_FIRST(&place->members); who && !same_wait && place->roster.ready_total;
-         who = TAILQ_NEXT(who, in_room)) {
-        mark_ready(self, who, false);
+    switch (what) {
+    case OWE_STANDING:
+        out->type = MSG_STANDING;
+        write_standing(self, member_identity(to), timeline_settled(line_of(self), now_ns).race,
+                       &out->standing);
+        return out->extended;
+    case OWE_PLAN:
+        out->type = MSG_PLAN;
+        out->plan = line_of(self)->plan;
+        return true;
+    case OWE_NOTICE:
+        out->type = MSG_NOTICE;
+        out->notice = *record_notice(self->record);
+        return true;
+    case OWE_RANKING:
+        out->type = MSG_RANKING;
+        return buzzer_ranking(self->buzzer, timeline_settled(line_of(self), now_ns).race,
+                              &out->list) ||
+               buzzer_ranking(self->buzzer, timeline_at(line_of(self), now_ns).race, &out->list);
+    default:
+        out->type = MSG_ROSTER;
+        out->list = *roster_list(self->roster);
+        return true;
     }
-    place->watch_due_ns = min_i64(place->watch_due_ns, self->now_ns);
-    authority_wake(self, self->now_ns);
 }
+
+/* ---- Phases ---- */
 
 /* Walks from change to change, so that a phase is announced even if it is already over. */
-static int64_t announce_phases(rs_authority *self, room *place)
+static void announce_phases(room *self, int64_t now_ns)
 {
-    if (place->watch_due_ns < self->now_ns - CATCH_UP_NS) {
-        place->watch_due_ns = self->now_ns;
-    }
-    while (place->watch_due_ns <= self->now_ns) {
-        anchor then = position(place, place->watch_due_ns);
+    queue *events = self->outlets->events;
+    list_remove(&self->in_behind);
+    while (self->watch_due_ns <= now_ns && !events_are_piling_up(events)) {
+        position then = timeline_at(line_of(self), self->watch_due_ns);
+        position now = timeline_at(line_of(self), now_ns);
+        then = now.point.step - then.point.step > MAX_PHASES_BEHIND && !then.coming ? now : then;
         rs_event event;
-        if (phase_watch_update(&place->watch, &place->match, &then, &event)) {
-            authority_emit(self, place, &event);
+        if (phase_watch_update(&self->watch, &then, &event)) {
+            events_emit(events, room_name(self), now_ns, &event);
         }
-        place->watch_due_ns = timeline_next_change(&place->record.course, &then);
+        self->watch_due_ns = position_next_change(&then);
     }
-    return place->watch_due_ns;
+    if (self->watch_due_ns <= now_ns) {
+        list_append(&self->outlets->behind, &self->in_behind);
+    }
 }
 
-int64_t room_run_timers(rs_authority *self, room *place)
+void room_catch_up(room_outlets *outlets, int64_t now_ns)
 {
-    int64_t due_ns = release_start(self, place);
-    due_ns = min_i64(due_ns, publish_roster(self, place));
-    due_ns = min_i64(due_ns, publish_ranking(self, place, &place->ballots[0]));
-    due_ns = min_i64(due_ns, publish_ranking(self, place, &place->ballots[1]));
-    return min_i64(due_ns, announce_phases(self, place));
+    while (!list_is_empty(&outlets->behind) && !events_are_piling_up(outlets->events)) {
+        announce_phases(ITEM_OF(outlets->behind.next, room, in_behind), now_ns);
+    }
+}
+
+/* ---- Changes ---- */
+
+static rs_result keep_draft(room *self, rs_result result)
+{
+    if (result != RS_OK) {
+        record_destroy(self->draft);
+        self->draft = NULL;
+    }
+    return result;
+}
+
+rs_result room_draft_command(room *self, const msg_command *command, timing when,
+                             char reason[RS_TEXT_SIZE])
+{
+    const identity *first =
+        buzzer_leader(self->buzzer, timeline_settled(line_of(self), when.at_ns).race);
+    self->draft = record_copy(self->record);
+    REQUIRE(self->draft, RS_ERR_MEMORY);
+    return keep_draft(self, record_command(self->draft, command, first, when, reason));
+}
+
+rs_result room_draft_edit(room *self, const description *match, timing when,
+                          char reason[RS_TEXT_SIZE])
+{
+    self->draft = record_copy(self->record);
+    REQUIRE(self->draft, RS_ERR_MEMORY);
+    return keep_draft(self, record_edit(self->draft, match, when, reason));
+}
+
+static unsigned news_in_draft(const room *self, int64_t now_ns)
+{
+    const timeline *next = record_timeline(self->draft);
+    const notice *shown = record_notice(self->record);
+    const notice *drafted = record_notice(self->draft);
+    unsigned news = next->plan.revision != line_of(self)->plan.revision ? OWE_PLAN : 0;
+    if (shown->at_ns != drafted->at_ns || strcmp(shown->text, drafted->text) != 0) {
+        news |= OWE_NOTICE;
+    }
+    if (next->schedule.has_buzzer && !race_equals(timeline_settled(next, now_ns).race,
+                                                  timeline_settled(line_of(self), now_ns).race)) {
+        news |= OWE_STANDING | OWE_RANKING;
+    }
+    return news;
+}
+
+static void adopt_draft(room *self, int64_t now_ns)
+{
+    announce_phases(self, now_ns); /* while the plan still holds the anchors for them */
+    unsigned news = news_in_draft(self, now_ns);
+    uint64_t run = timeline_settled(line_of(self), now_ns).race.run;
+    bool edited = record_update(self->record, self->draft, now_ns);
+    broadcast(self, news | (edited ? OWE_MATCH | OWE_PHASES : 0));
+    if (!will_wait(self, now_ns) || timeline_settled(line_of(self), now_ns).race.run != run) {
+        roster_clear_ready(self->roster);
+        self->start_held_until_ns = 0;
+    }
+    self->watch_due_ns = min_i64(self->watch_due_ns, now_ns);
+    wake(self, now_ns);
+}
+
+bool room_end_draft(room *self, bool adopt, int64_t now_ns)
+{
+    bool had_draft = self->draft != NULL;
+    if (had_draft && adopt) {
+        adopt_draft(self, now_ns);
+    } else {
+        record_destroy(self->draft);
+    }
+    self->draft = NULL;
+    return had_draft;
+}
+
+void room_save(wire *w, const room *self)
+{
+    record_layout(w, self->draft ? self->draft : self->record);
+    buzzer_layout(w, self->buzzer);
+}
+
+void room_restore(room *self, record *match, buzzer *presses, int64_t now_ns)
+{
+    record_destroy(self->record);
+    self->record = match;
+    if (presses) {
+        buzzer_destroy(self->buzzer);
+        self->buzzer = presses;
+    }
+    self->watch_due_ns = now_ns;
+    timers_set(&self->outlets->timers, &self->timer, now_ns);
+}
+
+/* ---- Timers ---- */
+
+static int64_t settle_names(room *self, int64_t now_ns, int64_t patience_ns)
+{
+    if (now_ns >= self->doubts_due_ns) {
+        self->doubts_due_ns = now_ns + DOUBT_TICK_NS;
+        for (uint32_t left = roster_doubts(self->roster); left > 0; left--) {
+            naming found = roster_settle_name(self->roster, now_ns, patience_ns);
+            if (found.named) {
+                buzzer_name(self->buzzer, self->record, member_identity(found.named));
+                outbox_owe(self->outlets->outbox, member_peer(found.named),
+                           OWE_STANDING | OWE_RANKING);
+            } else if (found.gone) {
+                outbox_owe(self->outlets->outbox, member_peer(found.gone), OWE_FAREWELL);
+            }
+        }
+    }
+    return roster_doubts(self->roster) > 0 ? self->doubts_due_ns : RS_NEVER;
+}
+
+/* True if there was any. */
+static bool announce_rankings(room *self, const position *now, int64_t now_ns)
+{
+    bool any = false;
+    for (rs_event event; buzzer_next_event(self->buzzer, now, now_ns, &event); any = true) {
+        events_emit(self->outlets->events, room_name(self), now_ns, &event);
+        broadcast(self, event.type == RS_EVENT_RESULT ? OWE_RANKING : 0);
+    }
+    return any;
+}
+
+void room_close(room *self, int64_t now_ns)
+{
+    announce_rankings(self, NULL, now_ns);
+}
+
+/* The commands that nobody gives: the start after a ready-up, and the pause at a first press. */
+static void wish_for_command(room *self, int64_t now_ns, room_wishes *wishes)
+{
+    const schedule_head *head = &line_of(self)->schedule.head;
+    if (self->owes_stop) {
+        self->owes_stop = false;
+        wishes->command = (msg_command){
+            .type = RS_COMMAND_PAUSE, .seen = SEEN_BEGAN, .began_ns = self->stop_began_ns};
+        wishes->sender = "buzzer";
+    } else if (head->start == RS_START_READY && now_ns >= self->start_held_until_ns &&
+               roster_all_ready(self->roster, head->min_players) && will_wait(self, now_ns)) {
+        self->start_held_until_ns = now_ns + START_AGAIN_NS;
+        wishes->command.type = RS_COMMAND_START;
+    }
+}
+
+room *room_next_due(const room_outlets *outlets, int64_t now_ns)
+{
+    timer *first = timers_first(&outlets->timers);
+    return first && first->due_ns <= now_ns ? ITEM_OF(first, room, timer) : NULL;
+}
+
+room_wishes room_run_timers(room *self, int64_t now_ns, int64_t patience_ns)
+{
+    position now = timeline_at(line_of(self), now_ns);
+    int64_t due_ns = settle_names(self, now_ns, patience_ns);
+    room_wishes wishes = {.sender = "", .save = announce_rankings(self, &now, now_ns)};
+    wish_for_command(self, now_ns, &wishes);
+    broadcast(self, roster_publish(self->roster, now_ns) ? OWE_ROSTER : 0);
+    announce_phases(self, now_ns);
+
+    due_ns = min_i64(due_ns, position_next_change(&now));
+    due_ns = min_i64(due_ns, min_i64(roster_deadline(self->roster), buzzer_deadline(self->buzzer)));
+    due_ns =
+        min_i64(due_ns, self->start_held_until_ns > now_ns ? self->start_held_until_ns : RS_NEVER);
+    timers_set(&self->outlets->timers, &self->timer, max_i64(due_ns, now_ns + 1));
+    return wishes;
 }

@@ -105,7 +105,7 @@ Test(crash, a_file_that_cannot_be_used_is_reported_and_left_untouched)
     endpoint server = start(box, "0");
     expect_left_alone(box, "1h", 1, "in use by another server");
     process_stop(server.process);
-    expect_left_alone(box, "2h", 2, "another match");
+    expect_left_alone(box, "0", 2, "another match");
     sandbox_write(box, "state", "{\"kind\": \"roundsync state\", \"format\": 2}");
     expect_left_alone(box, "1h", 2, "newer release");
     sandbox_write(box, "state", "{\"kind\": \"roundsync st");

@@ -65,7 +65,7 @@ static void say_extreme(mock *self, ENetPeer *to, message_type type)
 {
     message said = extreme_message(type, &self->random);
     if (type == MSG_PLAN) {
-        said.snapshot.plan.revision = ++self->revision;
+        said.plan.revision = ++self->revision;
     }
     say(to, said);
 }
@@ -271,6 +271,6 @@ Test(faults_client, it_names_a_version_that_it_does_not_speak)
     cr_expect_eq(process_status(client), 1);
     const char *cause = strstr(child_errors(client), "the server speaks");
     cr_assert_not_null(cause, "%s", child_errors(client));
-    cr_expect_str_eq(cause, "the server speaks 7 to 9, and the client 1\n");
+    cr_expect_str_eq(cause, "the server speaks 7 to 9, and the client 1 to 2\n");
     enet_host_destroy(self.host);
 }

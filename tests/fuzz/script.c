@@ -47,8 +47,9 @@ int64_t script_wait(const step *next, int64_t now_ns)
 rs_command script_command(const step *next)
 {
     return (rs_command){.size = sizeof(rs_command),
-                        .type = next->detail % (RS_COMMAND_LIST + 2),
+                        .type = next->detail % (RS_COMMAND_RELOAD + 2),
                         .value = next->value,
+                        .all_rooms = next->detail >= 128,
                         .text = next->peer ? "決勝" : ""};
 }
 

@@ -25,8 +25,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 void fuzz_make_seeds(void)
 {
     rng random = {1};
-    for (uint32_t i = 0; i < 4 * MSG_LIST; i++) {
-        message sample = extreme_message(MSG_GREETING + i % MSG_LIST, &random);
+    for (uint32_t i = 0; i < 4 * MSG_ROOMS; i++) {
+        message sample = extreme_message(MSG_GREETING + i % MSG_ROOMS, &random);
         uint8_t bytes[RS_MAX_PACKET];
         rs_packet packet;
         EXPECT(message_encode(&sample, bytes, &packet));

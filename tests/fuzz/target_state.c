@@ -38,8 +38,8 @@ static void restore_and_play(const uint8_t *bytes, size_t length, int64_t elapse
         return;
     }
     uint64_t choices = (uint64_t)elapsed_ns;
-    for (int i = 0; i < 3; i++, choices >>= 4) {
-        play(&place, choices % 8, choices & 8 ? RS_MAX_LENGTH : -RS_MAX_LENGTH);
+    for (int i = 0; i < 3; i++, choices >>= 6) {
+        play(&place, choices % 32, choices & 32 ? RS_MAX_LENGTH : -RS_MAX_LENGTH);
     }
     venue_close(&place);
 }
@@ -64,7 +64,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 void fuzz_make_seeds(void)
 {
     venue place = venue_open(false);
-    for (rs_command_type command = RS_COMMAND_START; command <= RS_COMMAND_MESSAGE; command++) {
+    for (rs_command_type command = RS_COMMAND_START; command <= RS_COMMAND_REOPEN; command++) {
         play(&place, command, RS_MINUTE);
         uint8_t bytes[sizeof(int64_t) + VENUE_SAVE_SIZE] = {0};
         state_file file = {.clocks.boot = "boot", .bytes = bytes + sizeof(int64_t)};

@@ -53,14 +53,17 @@ static void fill_phase(phase *part, rng *random)
     part->warn_ns[0] = extreme_between(random, 0, RS_MAX_LENGTH);
     part->end = (rs_end)rng_between(random, RS_END_ADVANCE, RS_END_OVERTIME);
     part->buzzer = any_flag(random);
+    part->counts_up = any_flag(random);
+    part->colour = any_count(random, UINT32_MAX);
+    part->lockout_ns = extreme_between(random, 0, RS_MAX_LENGTH);
 }
 
-static void fill_plan(plan *course, rng *random)
+static void fill_plan(plan *points, rng *random)
 {
-    course->revision = rng_next(random);
-    course->count = (uint32_t)extreme_between(random, 1, MAX_ANCHORS);
+    points->revision = rng_next(random);
+    points->count = (uint32_t)extreme_between(random, 1, MAX_ANCHORS);
     int64_t at_ns = -MAX_SERVER_NS;
-    for (anchor *point = course->anchors; point < course->anchors + course->count; point++) {
+    for (anchor *point = points->anchors; point < points->anchors + points->count; point++) {
         at_ns = point->at_ns = extreme_between(random, at_ns, MAX_SERVER_NS);
         point->run = any_count(random, 2);
         point->step = extreme_between(random, STEP_BEFORE_START, MAX_STEP);
@@ -69,13 +72,18 @@ static void fill_plan(plan *course, rng *random)
         point->began_ns = any_time(random);
         point->rewinds = any_count(random, UINT32_MAX);
         point->motion = (motion)rng_between(random, MOTION_WAITING, MOTION_PAUSED);
+        point->planned_ns = extreme_between(random, 0, MAX_SERVER_NS);
+        point->opening = any_count(random, UINT32_MAX);
+        if (point->motion == MOTION_PAUSED && any_flag(random)) {
+            point->resumes_ns = extreme_between(random, max_i64(at_ns, 0), MAX_SERVER_NS);
+        }
     }
 }
 
 static void fill_list(player_list *list, rng *random)
 {
-    list->run = any_count(random, 2);
-    list->round = any_count(random, UINT32_MAX);
+    list->race.run = any_count(random, 2);
+    list->race.round = any_count(random, UINT32_MAX);
     list->screens = any_count(random, UINT32_MAX);
     list->player_total = any_count(random, UINT32_MAX);
     list->ready_total = any_count(random, UINT32_MAX);
@@ -88,6 +96,16 @@ static void fill_list(player_list *list, rng *random)
         player->rtt_ns = any_time(random);
         player->ready = player->tie = any_flag(random);
     }
+}
+
+static void fill_standing(msg_standing *own, rng *random)
+{
+    any_text(random, own->name, sizeof own->name);
+    own->race = own->answered = (race){any_count(random, 2), any_count(random, 2), 0};
+    own->buzzed_ns = any_time(random);
+    own->pressed = any_flag(random);
+    own->barred = any_flag(random);
+    own->answer = (rs_result)extreme_between(random, -UINT8_MAX, 0);
 }
 
 static void fill_time(msg_time *time, rng *random)
@@ -106,14 +124,18 @@ static void fill_from_client(message *out, rng *random)
         out->hello.client_id = rng_next(random);
         any_text(random, out->hello.name, sizeof out->hello.name);
     } else if (out->type == MSG_BUZZ) {
-        out->buzz.round = any_count(random, UINT32_MAX);
+        out->buzz.race.round = any_count(random, UINT32_MAX);
         out->buzz.at_ns = any_time(random);
         out->buzz.bound_ns = any_time(random);
     } else if (out->type == MSG_COMMAND) {
         out->command.sequence = rng_next(random);
-        out->command.type = (rs_command_type)rng_between(random, 0, RS_COMMAND_LIST);
+        out->command.type = (rs_command_type)rng_between(random, 0, RS_COMMAND_RELOAD + 1);
         out->command.value = extreme_between(random, -RS_MAX_LENGTH, RS_MAX_LENGTH);
         any_text(random, out->command.text, sizeof out->command.text);
+        out->command.all_rooms = any_flag(random);
+        out->command.seen = (seen_phase)rng_between(random, SEEN_ANY, SEEN_ON_JOINING);
+    } else if (out->type == MSG_ROOMS_REQUEST) {
+        any_text(random, out->after_room, sizeof out->after_room);
     } else if (out->type == MSG_READY) {
         out->ready = any_flag(random);
     } else {
@@ -127,6 +149,7 @@ message extreme_message(message_type type, rng *random)
     memset(&out, 0, sizeof out); /* an initialiser need not reach the whole union */
     out.type = type;
     out.versions = OUR_VERSIONS;
+    out.extended = any_flag(random);
     switch (type) {
     case MSG_GREETING:
         out.greeting = (challenge){EXTREME_EPOCH, rng_next(random)};
@@ -149,8 +172,8 @@ message extreme_message(message_type type, rng *random)
         fill_phase(&out.phase, random);
         break;
     case MSG_PLAN:
-        out.snapshot.epoch = EXTREME_EPOCH;
-        fill_plan(&out.snapshot.plan, random);
+        out.epoch = EXTREME_EPOCH;
+        fill_plan(&out.plan, random);
         break;
     case MSG_NOTICE:
         out.notice.at_ns = any_time(random);
@@ -160,6 +183,13 @@ message extreme_message(message_type type, rng *random)
     case MSG_RANKING:
     case MSG_LIST:
         fill_list(&out.list, random);
+        break;
+    case MSG_ROOMS:
+        fill_list(&out.list, random);
+        out.list.cursor = any_flag(random);
+        break;
+    case MSG_STANDING:
+        fill_standing(&out.standing, random);
         break;
     default:
         fill_from_client(&out, random);

@@ -251,7 +251,7 @@ Test(api, bad_matches)
     REFUSES_MATCH_WITH(RS_ERR_RANGE, rounds, RS_MAX_ROUNDS + 1);
     REFUSES_MATCH_WITH(RS_ERR_RANGE, start, RS_START_AT + 1);
     REFUSES_MATCH_WITH(RS_ERR_TEXT, room, "\xc0\x80");
-    REFUSES_MATCH_WITH(RS_ERR_TEXT, title, overlong(RS_LABEL_SIZE));
+    REFUSES_MATCH_WITH(RS_ERR_TEXT, title, overlong(RS_TITLE_SIZE));
     rs_match *far_off = MATCH_OF(PHASE(.name = "a"));
     far_off->start = RS_START_AT;
     far_off->start_ns = INT64_MIN;
@@ -264,7 +264,7 @@ Test(api, bad_matches)
     REFUSES_PHASES(RS_ERR_RANGE, {.name = "a", .length_ns = RS_MAX_LENGTH + 1});
     REFUSES_PHASES(RS_ERR_RANGE, PHASE(.name = "a", .warn_ns = {-1}));
     REFUSES_PHASES(RS_ERR_RANGE, PHASE(.name = "a", .end = RS_END_OVERTIME + 1));
-    REFUSES_PHASES(RS_ERR_MATCH, PHASE(.name = "a"), PHASE(.name = "a"));
+    REFUSES_PHASES(RS_ERR_RANGE, PHASE(.name = "a", .lockout_ns = -1));
     REFUSES_PHASES(RS_ERR_MATCH, PHASE(.name = "a"), PHASE(.name = "b", .once = true));
     REFUSES_PHASES(RS_ERR_MATCH, PHASE(.name = "a", .between = true), PHASE(.name = "b"));
     REFUSES_PHASES(RS_ERR_MATCH, PHASE(.name = "a", .between = true));
@@ -328,7 +328,7 @@ Test(api, bad_commands)
     expect_no_command(RS_ERR_NULL, NULL);
     expect_no_command(RS_ERR_SIZE, OVERSIZED(rs_command));
     expect_no_command(RS_ERR_RANGE, SIZED(rs_command, .type = 0));
-    expect_no_command(RS_ERR_RANGE, SIZED(rs_command, .type = RS_COMMAND_LIST + 1));
+    expect_no_command(RS_ERR_RANGE, SIZED(rs_command, .type = RS_COMMAND_RELOAD + 1));
     expect_no_command(RS_ERR_RANGE,
                       SIZED(rs_command, .type = RS_COMMAND_ADD, .value = RS_MAX_LENGTH + 1));
     expect_no_command(RS_ERR_RANGE, SIZED(rs_command, .type = RS_COMMAND_ADD, .value = INT64_MIN));

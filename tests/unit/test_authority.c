@@ -1,6 +1,7 @@
 /* The authority, spoken to message by message, as no honest client would. */
 #include "shared/command.h"
 #include "shared/hash.h"
+#include "shared/protocol.h"
 #include "tests/support/test.h"
 
 #include <stdlib.h>
@@ -14,7 +15,7 @@ TestSuite(authority, .timeout = TEST_TIMEOUT);
 typedef struct {
     rs_authority *server;
     int64_t now_ns;
-    message last[PEERS][MSG_LIST + 1]; /* the latest of each type that each peer was sent */
+    message last[PEERS][MSG_ROOMS + 1]; /* the latest of each type that each peer was sent */
 } desk;
 
 static void toy_sign(void *key, const uint8_t *bytes, size_t length, uint8_t *signature)
@@ -95,7 +96,7 @@ static rs_result join(desk *self, uint32_t peer, msg_hello hello)
 static message signed_add(const desk *self, uint32_t peer, uint64_t sequence, char *key)
 {
     message out = {MSG_COMMAND, .command = {sequence, RS_COMMAND_ADD, RS_MINUTE}};
-    signing_context context = {self->last[peer][MSG_GREETING].greeting, 5, "main"};
+    signing_context context = {self->last[peer][MSG_GREETING].greeting, 5, "main", false};
     command_sign(&out.command, context, toy_sign, key, out.command.signature);
     return out;
 }
@@ -178,8 +179,8 @@ Test(authority, a_newcomer_is_told_why_it_is_refused)
     join(d, 0, (msg_hello){.room = "mian"});
     expect_refusal(d, 0, RS_ERR_ROOM, "'mian'; the rooms are: main, 決勝");
     connect_peer(d, 1);
-    say(d, 1, (message){MSG_HELLO, .versions = {2, 2}});
-    expect_refusal(d, 1, RS_ERR_VERSION, "the client speaks 2 to 2, and the server 1");
+    say(d, 1, (message){MSG_HELLO, .versions = {3, 3}});
+    expect_refusal(d, 1, RS_ERR_VERSION, "the client speaks 3 to 3, and the server 1 to 2");
     connect_peer(d, 2);
     say(d, 2, (message){MSG_READY, .ready = true});
     expect_refusal(d, 2, RS_ERR_MALFORMED, "unexpected message of type 13");

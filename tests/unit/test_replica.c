@@ -1,6 +1,6 @@
 /* A replica that gets to answer after every single packet, as if each came in its own datagram. */
-#include "client/core/replica.h"
 #include "shared/nanos.h"
+#include "shared/protocol.h"
 #include "tests/support/test.h"
 
 TestSuite(replica, .timeout = TEST_TIMEOUT);

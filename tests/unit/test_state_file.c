@@ -125,13 +125,13 @@ static rs_result restore_into(void (*edit)(match_file *), const state_file *stat
 Test(state_file, other_cut_or_newer_bytes_change_nothing)
 {
     state_file state = golden_state();
-    cr_expect_eq(restore_into(lengthen, &state), RS_ERR_OTHER_MATCH);
+    cr_expect_eq(restore_into(lengthen, &state), RS_OK);
     cr_expect_eq(restore_into(rename_room, &state), RS_ERR_OTHER_MATCH);
     cr_expect_eq(restore_into(relabel, &state), RS_OK);
     for (state_file cut = state; cut.length-- > 0;) {
         cr_expect_eq(restore_into(NULL, &cut), RS_ERR_CORRUPT);
     }
-    state.bytes[5] = 2;
+    state.bytes[5] = 3;
     cr_expect_eq(restore_into(NULL, &state), RS_ERR_NEWER);
     free(state.bytes);
 }

@@ -1,28 +1,41 @@
-#include "server/core/course.h"
-#include "shared/reading.h"
+/* Where a match stands at each time, as an authority with one room reads it. */
 #include "tests/support/test.h"
 
 #include <string.h>
 
-TestSuite(timeline, .timeout = TEST_TIMEOUT);
-
 #define LEAD_NS MS(300)
 
+static rs_authority *server;
+
+static void stop_server(void)
+{
+    rs_authority_destroy(server);
+}
+
+TestSuite(timeline, .timeout = TEST_TIMEOUT, .fini = stop_server);
+
 typedef struct {
-    schedule match;
-    plan course;
-    int64_t start_ns;
+    rs_authority *server;
+    rs_phase phases[8];
+    size_t count;
+    uint32_t rounds;
 } fixture;
 
+/* It takes the place of the one before. */
 static fixture make(const rs_phase *phases, size_t count, rs_match match)
 {
-    fixture made = {.start_ns = match.start_ns};
     match.size = sizeof match;
     match.phases = phases;
     match.phase_count = count;
     match.phase_size = sizeof *phases;
-    cr_assert_eq(schedule_from_match(&made.match, &match), RS_OK);
-    made.course = course_begin((course_context){&made.match, made.start_ns, 0, LEAD_NS}, 1);
+    stop_server();
+    rs_authority_config config = {.size = sizeof config, .max_peers = 1, .epoch = 1};
+    rs_authority_create(&config, 0, &server);
+    if (rs_authority_add_room(server, &match) != RS_OK) {
+        cr_assert_fail("the match is refused");
+    }
+    fixture made = {.server = server, .count = count, .rounds = match.rounds};
+    memcpy(made.phases, phases, count * sizeof *phases);
     return made;
 }
 
@@ -37,9 +50,8 @@ static fixture usual(rs_end end, rs_match match)
 
 static rs_reading read_at(const fixture *f, int64_t at_ns)
 {
-    rs_reading reading = {0};
-    anchor now = timeline_at(&f->match, &f->course, at_ns);
-    reading.changes_ns = reading_describe(&reading, &f->match, &f->course, &now);
+    rs_reading reading = {.size = sizeof reading};
+    rs_authority_read(f->server, NULL, at_ns, &reading);
     return reading;
 }
 
@@ -56,8 +68,8 @@ static void expect_shown(const fixture *f, int64_t at_ns, const char *name, cons
 /* Gives the command so that it takes effect at `at_ns`. */
 static rs_result steer(fixture *f, int64_t at_ns, rs_command_type type, int64_t value)
 {
-    course_context context = {&f->match, f->start_ns, at_ns - LEAD_NS, LEAD_NS};
-    return course_steer(&f->course, context, type, value);
+    rs_command command = {.size = sizeof command, .type = type, .value = value};
+    return rs_authority_command(f->server, NULL, &command, at_ns - LEAD_NS);
 }
 
 Test(timeline, shown_seconds_round_up_and_phases_are_half_open)
@@ -198,12 +210,12 @@ static fixture random_match(rng *random)
 }
 
 /* The plain way: play the phases one after another. */
-static rs_reading walk_to(const schedule *match, int64_t at_ns)
+static rs_reading walk_to(const fixture *match, int64_t at_ns)
 {
     int64_t began_ns = 0;
-    uint32_t rounds = match->head.rounds;
+    uint32_t rounds = match->rounds;
     for (uint32_t round = 1; rounds == 0 || round <= rounds; round++) {
-        for (const phase *p = match->phases; p < match->phases + match->head.phase_count; p++) {
+        for (const rs_phase *p = match->phases; p < match->phases + match->count; p++) {
             if ((p->once && round > 1) || (p->between && round == rounds)) {
                 continue;
             }
@@ -226,7 +238,7 @@ Test(timeline, it_agrees_with_playing_the_phases_in_turn)
         fixture f = random_match(&random);
         int64_t at_ns = MS(rng_between(&random, 1, 600) * 100) + rng_between(&random, -1, 1);
         rs_reading got = read_at(&f, at_ns);
-        rs_reading wanted = walk_to(&f.match, at_ns);
+        rs_reading wanted = walk_to(&f, at_ns);
         cr_assert(strcmp(got.phase, wanted.phase) == 0 && got.round == wanted.round &&
                       got.remaining_ns == wanted.remaining_ns && got.began_ns == wanted.began_ns,
                   "seed %" PRIu64, seed);

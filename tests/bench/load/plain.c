@@ -23,11 +23,11 @@ static void send_message(ENetPeer *peer, message out)
 
 static void welcome(ENetPeer *peer)
 {
-    plan course = {.revision = 1, .count = 1, .anchors = {{.remaining_ns = RS_HOUR}}};
+    plan only = {.revision = 1, .count = 1, .anchors = {{.remaining_ns = RS_HOUR}}};
     send_message(peer, (message){.type = MSG_GREETING, .greeting.epoch = EPOCH});
     send_message(peer, (message){.type = MSG_MATCH, .match.phase_count = 1});
     send_message(peer, (message){.type = MSG_PHASE, .phase.length_ns = RS_HOUR});
-    send_message(peer, (message){.type = MSG_PLAN, .snapshot = {EPOCH, course}});
+    send_message(peer, (message){.type = MSG_PLAN, .epoch = EPOCH, .plan = only});
 }
 
 static void echo(ENetHost *enet, const ENetEvent *event)

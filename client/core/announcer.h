@@ -1,0 +1,32 @@
+/* The replica's events, on their way to the game. */
+#ifndef CLIENT_CORE_ANNOUNCER_H
+#define CLIENT_CORE_ANNOUNCER_H
+
+#include "shared/queue.h"
+#include "shared/utf8.h"
+
+#include "roundsync.h"
+
+typedef struct {
+    queue events;
+    int64_t now_ns; /* the latest local time known to have come */
+    char room[RS_NAME_SIZE];
+} announcer;
+
+static inline void announce(announcer *self, rs_event *event)
+{
+    event->local_ns = self->now_ns;
+    utf8_append(event->room, sizeof event->room, self->room);
+    queue_push_over(&self->events, event);
+}
+
+/* An empty reason is the result's own phrase. */
+static inline void announce_refusal(announcer *self, rs_command_type type, int64_t value,
+                                    rs_result result, const char *reason)
+{
+    rs_event event = {.type = RS_EVENT_COMMAND, .command = type, .value = value, .result = result};
+    utf8_append(event.text, sizeof event.text, reason[0] ? reason : rs_strerror(result));
+    announce(self, &event);
+}
+
+#endif

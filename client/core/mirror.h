@@ -1,0 +1,36 @@
+/* The client's copy of its room's match. It knows no clock: all its times are the server's.
+ *
+ * What comes in is shown only when it is whole, and when the replica says so. Through a change of
+ * server the old timeline so stays with the old clock, for neither means anything with the other's.
+ */
+#ifndef CLIENT_CORE_MIRROR_H
+#define CLIENT_CORE_MIRROR_H
+
+#include "client/core/announcer.h"
+#include "shared/message.h"
+
+typedef struct mirror mirror;
+
+mirror *mirror_create(announcer *news);
+void mirror_destroy(mirror *self);
+
+void mirror_connect(mirror *self, challenge greeting, bool extended);
+
+/* MSG_MATCH, MSG_PHASE, MSG_PLAN or MSG_NOTICE. RS_ERR_ORDER if it has no place at this point. */
+rs_result mirror_take(mirror *self, const message *in);
+
+bool mirror_has_match(const mirror *self);  /* from this connection */
+bool mirror_has_plan(const mirror *self);   /* from this server */
+bool mirror_is_current(const mirror *self); /* it shows a plan from this connection */
+bool mirror_shows_this_server(const mirror *self);
+
+/* Shows what has come in. True if there was a new plan. */
+bool mirror_show(mirror *self, int64_t server_ns);
+
+/* Null until something is shown. */
+const timeline *mirror_timeline(const mirror *self);
+
+/* Announces a new phase or message, and returns when next to call. */
+int64_t mirror_announce(mirror *self, int64_t server_ns);
+
+#endif

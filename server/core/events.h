@@ -1,0 +1,27 @@
+/* The authority's events, on their way to the game. */
+#ifndef SERVER_CORE_EVENTS_H
+#define SERVER_CORE_EVENTS_H
+
+#include "shared/queue.h"
+#include "shared/utf8.h"
+
+#include "roundsync.h"
+
+#define MAX_EVENTS 1024
+
+/* Until it is taken, an event's `local_ns` is a server time. */
+static inline void events_emit(queue *events, const char *room_name, int64_t now_ns,
+                               rs_event *event)
+{
+    event->local_ns = now_ns;
+    utf8_append(event->room, sizeof event->room, room_name);
+    queue_push_over(events, event);
+}
+
+/* What can come by the thousand waits while this holds, so that it pushes nothing out. */
+static inline bool events_are_piling_up(const queue *events)
+{
+    return events->count >= MAX_EVENTS / 2;
+}
+
+#endif

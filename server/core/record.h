@@ -1,0 +1,53 @@
+/* A room's match, as a value. A command or an edit works on a copy, which is stored and then shown.
+ * Undo keeps earlier outlooks. */
+#ifndef SERVER_CORE_RECORD_H
+#define SERVER_CORE_RECORD_H
+
+#include "server/core/identity.h"
+#include "shared/message.h"
+#include "shared/wire.h"
+
+typedef struct record record;
+
+/* A match as the game has described it. */
+typedef struct {
+    schedule schedule;
+    int64_t start_ns;
+    char source[RS_TITLE_SIZE];
+} description;
+
+/* When a change is given, and when it is to take effect. */
+typedef struct {
+    int64_t given_ns;
+    int64_t at_ns;
+} timing;
+
+/* Null if memory has run out. */
+record *record_create(const description *match, uint64_t run, int64_t now_ns);
+record *record_copy(const record *other);
+void record_destroy(record *self);
+
+const timeline *record_timeline(const record *self);
+const notice *record_notice(const record *self);
+int64_t record_start(const record *self);
+bool record_bars(const record *self, race which, const identity *who);
+
+/* These two are for a copy. After a refusal, which they add to `reason`, destroy it. `first` is the
+ * player who leads the race at that time, or null. */
+rs_result record_command(record *self, const msg_command *command, const identity *first,
+                         timing when, char reason[RS_TEXT_SIZE]);
+rs_result record_edit(record *self, const description *match, timing when,
+                      char reason[RS_TEXT_SIZE]);
+
+/* Becomes `next`, which it destroys. True if the schedule is another one. */
+bool record_update(record *self, record *next, int64_t now_ns);
+
+/* Stops the match at `now_ns`, with its pending commands applied. */
+void record_freeze(record *self, int64_t now_ns);
+
+/* Format 1 holds no schedule, so it is read into a copy of a record that has one. Reading format 2
+ * replaces the whole record. Running out of memory is a fault. */
+void record_layout_1(wire *w, record *self);
+void record_layout(wire *w, record *self);
+
+#endif

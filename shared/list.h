@@ -1,0 +1,43 @@
+/* A doubly linked ring whose nodes live inside their items. A list is a node that has no item. */
+#ifndef SHARED_LIST_H
+#define SHARED_LIST_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct list {
+    struct list *previous;
+    struct list *next;
+} list;
+
+/* The item of `type` whose `field` is this node. */
+#define ITEM_OF(node, type, field) ((type *)(void *)((char *)(node)-offsetof(type, field)))
+
+static inline void list_init(list *self)
+{
+    self->previous = self->next = self;
+}
+
+static inline bool list_is_empty(const list *self)
+{
+    return self->next == self;
+}
+
+/* A node that is in no list is zeroed. */
+static inline void list_remove(list *node)
+{
+    if (node->next) {
+        node->previous->next = node->next;
+        node->next->previous = node->previous;
+        *node = (list){0};
+    }
+}
+
+/* Puts the node just before `self`: at the end, if that is the list itself. */
+static inline void list_append(list *self, list *node)
+{
+    *node = (list){.previous = self->previous, .next = self};
+    self->previous = node->previous->next = node;
+}
+
+#endif
