@@ -11,12 +11,8 @@
 /* The spacing is measured on this many packets behind the one that touches each wall. */
 #define RUNNERS_UP 4
 
-/* A window in which even the best packets were slow has met either a longer route, which does no
- * harm, or a standing queue. This fraction of the worst case counts as its likely error. */
-#define QUEUE_RISK 0.2
-
 /* Weights below exp(this) cannot change the result. */
-#define NEGLIGIBLE (-30)
+#define NEGLIGIBLE (-50)
 
 /* As a factor, it mirrors the lower wall, so that the code for the upper one serves both. */
 typedef enum {
@@ -31,8 +27,11 @@ typedef struct {
 
 /* The only limits that a straight wall can touch, oldest first. */
 typedef struct {
-    point corners[MAX_BRACKETS];
+    const bracket_window *window;
+    wall side;
     size_t count;
+    size_t resting;                 /* the corner that the wall rests on */
+    uint16_t corners[MAX_BRACKETS]; /* indices: points would take 10 KB of stack */
 } hull;
 
 typedef struct {
@@ -41,113 +40,106 @@ typedef struct {
     double width;
 } corridor;
 
-/* Corridors in order of rate. Between two neighbours, centre and width change linearly. */
-typedef struct {
-    corridor knots[2 * MAX_BRACKETS + 1];
-    size_t count;
-} corridor_fan;
-
-/* fmin is a library call, which is felt in the inner loops. */
-static double lesser(double a, double b)
+static inline point limit_point(const bracket_window *window, size_t index, wall side)
 {
-    return a < b ? a : b;
+    bracket limits = bracket_at(window, index);
+    return (point){limits.time, side == UPPER ? limits.high : -limits.low};
 }
 
-static point limit_point(const bracket *limits, wall side)
+static double height_now(point from, wall side, double rate)
 {
-    return (point){limits->time, side == UPPER ? limits->high : -limits->low};
-}
-
-static double height_now(point from, double rate)
-{
-    return from.height - rate * from.time;
+    return from.height - (double)side * rate * from.time;
 }
 
 /* ---- Every corridor that fits -------------------------------------------------------------- */
+
+static inline point corner(const hull *self, size_t index)
+{
+    return limit_point(self->window, self->corners[index], self->side);
+}
 
 static bool bends_upward(point a, point b, point c)
 {
     return (b.height - a.height) * (c.time - b.time) < (c.height - b.height) * (b.time - a.time);
 }
 
-/* The lower convex hull, by Andrew's monotone chain. Its times strictly increase. */
+/* The lower convex hull, by Andrew's monotone chain. Of limits from one instant it keeps the
+ * tightest, so its times strictly increase. */
 static void hull_build(hull *self, const bracket_window *window, wall side)
 {
-    point *corners = self->corners;
-    corners[0] = limit_point(&window->brackets[0], side);
-    size_t count = 1;
+    *self = (hull){.window = window, .side = side, .count = 1};
+    point last = corner(self, 0);
     for (size_t i = 1; i < window->count; i++) {
-        point next = limit_point(&window->brackets[i], side);
-        if (next.time == corners[count - 1].time) {
-            count--;
-            next.height = lesser(next.height, corners[count].height);
+        point next = limit_point(window, i, side);
+        if (next.time == last.time && next.height >= last.height) {
+            continue;
         }
-        while (count >= 2 && !bends_upward(corners[count - 2], corners[count - 1], next)) {
-            count--;
+        size_t count = self->count;
+        for (; count > 1 && !bends_upward(corner(self, count - 2), last, next); count--) {
+            last = corner(self, count - 2);
         }
-        corners[count++] = next;
+        count -= next.time == last.time;
+        self->corners[count] = (uint16_t)i;
+        self->count = count + 1;
+        last = next;
     }
-    self->count = count;
 }
 
-/* The rate of the edge from one corner to another, or infinity if the hull ends first. */
-static double edge_rate(const hull *self, size_t from, size_t to, wall side)
+/* As the rate rises, the upper wall rolls along its hull toward newer corners, and the lower wall
+ * toward older ones. This is the rate at which it next does, or infinity at its last corner. */
+static double rolls_at(const hull *self)
 {
-    if (from >= self->count || to >= self->count) {
+    size_t next = self->resting + (size_t)self->side;
+    if (next >= self->count) {
         return INFINITY;
     }
-    point a = self->corners[from];
-    point b = self->corners[to];
-    return (double)side * (b.height - a.height) / (b.time - a.time);
+    point a = corner(self, self->resting);
+    point b = corner(self, next);
+    return (double)self->side * (b.height - a.height) / (b.time - a.time);
 }
 
-/* Turns the corridor through every allowed rate. As it turns, the upper wall rolls along its hull
- * toward newer corners and the lower wall toward older ones. There is a knot wherever either
- * changes corner, and one at the expected rate, where the prior has its peak. */
-static void fan_build(corridor_fan *self, const bracket_window *window)
+static double roll_to(hull *self, double rate)
 {
-    hull upper;
-    hull lower;
-    hull_build(&upper, window, UPPER);
-    hull_build(&lower, window, LOWER);
-    size_t up = 0;
-    size_t down = lower.count - 1;
-    double upper_rolls = edge_rate(&upper, up, up + 1, UPPER);
-    double lower_rolls = edge_rate(&lower, down, down - 1, LOWER);
-    double rate = -MAX_DRIFT;
-    self->count = 0;
-    for (;;) {
-        while (up + 1 < upper.count && upper_rolls <= rate) {
-            up++;
-            upper_rolls = edge_rate(&upper, up, up + 1, UPPER);
-        }
-        while (down > 0 && lower_rolls <= rate) {
-            down--;
-            lower_rolls = edge_rate(&lower, down, down - 1, LOWER);
-        }
-        double high = height_now(upper.corners[up], rate);
-        double low = -height_now(lower.corners[down], -rate);
-        self->knots[self->count++] = (corridor){rate, (high + low) / 2, high - low};
-        if (rate >= MAX_DRIFT) {
-            return;
-        }
-        double stop = rate < window->expected_rate ? window->expected_rate : MAX_DRIFT;
-        rate = lesser(stop, lesser(upper_rolls, lower_rolls));
+    while (rolls_at(self) <= rate) {
+        self->resting += (size_t)self->side;
     }
+    return height_now(corner(self, self->resting), self->side, rate);
 }
 
-static corridor fan_widest(const corridor_fan *self)
+static corridor turn_to(hull *upper, hull *lower, double rate)
 {
-    corridor widest = self->knots[0];
-    for (size_t i = 1; i < self->count; i++) {
-        if (self->knots[i].width > widest.width) {
-            widest = self->knots[i];
-        }
-    }
-    return widest;
+    double high = roll_to(upper, rate);
+    double low = -roll_to(lower, rate);
+    return (corridor){rate, (high + low) / 2, high - low};
+}
+
+static corridor first_stop(hull *upper, hull *lower)
+{
+    upper->resting = 0;
+    lower->resting = lower->count - 1;
+    return turn_to(upper, lower, -MAX_DRIFT);
+}
+
+/* A corridor that turns through every allowed rate stops wherever a wall changes corner, and at the
+ * expected rate, where the prior has its peak. Between two stops, everything changes linearly. */
+static corridor next_stop(hull *upper, hull *lower, corridor from)
+{
+    double expected_rate = upper->window->expected_rate;
+    double end = from.rate < expected_rate ? expected_rate : MAX_DRIFT;
+    return turn_to(upper, lower, lesser(end, lesser(rolls_at(upper), rolls_at(lower))));
 }
 
 /* ---- How likely each one is ---------------------------------------------------------------- */
+
+static corridor widest_of(hull *upper, hull *lower)
+{
+    corridor widest = first_stop(upper, lower);
+    for (corridor tried = widest; tried.rate < MAX_DRIFT;) {
+        tried = next_stop(upper, lower, tried);
+        widest = tried.width > widest.width ? tried : widest;
+    }
+    return widest;
+}
 
 /* The typical gap between the limits that are nearest to one wall. */
 static double wall_spacing(const bracket_window *window, wall side, double rate)
@@ -157,7 +149,7 @@ static double wall_spacing(const bracket_window *window, wall side, double rate)
         nearest[rank] = INFINITY;
     }
     for (size_t i = 0; i < window->count; i++) {
-        double height = height_now(limit_point(&window->brackets[i], side), (double)side * rate);
+        double height = height_now(limit_point(window, i, side), side, rate);
         if (height < nearest[RUNNERS_UP]) {
             size_t rank = RUNNERS_UP;
             for (; rank > 0 && nearest[rank - 1] > height; rank--) {
@@ -166,17 +158,7 @@ static double wall_spacing(const bracket_window *window, wall side, double rate)
             nearest[rank] = height;
         }
     }
-    double sum = 0;
-    for (size_t rank = 1; rank <= RUNNERS_UP; rank++) {
-        sum += (nearest[rank] - nearest[0]) / (double)rank;
-    }
-    return sum / RUNNERS_UP;
-}
-
-static double log_weight(const corridor *knot, double spacing, double expected_rate)
-{
-    return knot->width * (0.5 / spacing) -
-           fabs(knot->rate - expected_rate) * (1 / TYPICAL_RATE_ERROR);
+    return (nearest[RUNNERS_UP] - nearest[0]) / RUNNERS_UP;
 }
 
 /* ---- Their weighted mean ------------------------------------------------------------------- */
@@ -210,67 +192,58 @@ typedef struct {
 /* Adds a quantity that runs straight from `first` to `last` under `weight`. */
 static void moments_add(moments *self, double first, double last, spread weight)
 {
-    double range = last - first;
-    double mean = first + range * weight.mean;
+    double mean = mix(first, last, weight.mean);
     self->mass += weight.mass;
     self->sum += weight.mass * mean;
-    self->squares += weight.mass * (mean * mean + range * range * weight.variance);
+    self->squares += weight.mass * (square(mean) + square(last - first) * weight.variance);
 }
 
-static double moments_mean(const moments *self)
+static double moments_variance(moments of)
 {
-    return self->sum / self->mass;
+    return greater(of.squares / of.mass - square(of.sum / of.mass), 1e-30);
 }
 
-static double moments_variance(const moments *self)
+/* The logarithm of a corridor's weight. At its peak it is from -20 to 0, so exp() is in range. */
+static double log_weight(corridor tried, corridor widest, double spacing, double expected_rate)
 {
-    double mean = moments_mean(self);
-    return fmax(self->squares / self->mass - mean * mean, 1e-30);
+    return lesser(tried.width - widest.width, 0) / (2 * spacing) -
+           fabs(tried.rate - expected_rate) / TYPICAL_RATE_ERROR;
 }
 
-static trend fan_mean(const corridor_fan *self, double spacing, double expected_rate)
+static corridor_estimate weighted_mean(hull *upper, hull *lower, corridor widest, double spacing)
 {
-    double peak = -INFINITY;
-    for (size_t i = 0; i < self->count; i++) {
-        double level = log_weight(&self->knots[i], spacing, expected_rate);
-        peak = level > peak ? level : peak;
-    }
-    moments offset = {0};
+    double expected_rate = upper->window->expected_rate;
+    moments centre = {0};
     moments rate = {0};
-    for (size_t i = 1; i < self->count; i++) {
-        const corridor *from = &self->knots[i - 1];
-        const corridor *to = &self->knots[i];
-        double first = log_weight(from, spacing, expected_rate) - peak;
-        double last = log_weight(to, spacing, expected_rate) - peak;
-        if (first > NEGLIGIBLE || last > NEGLIGIBLE) {
+    for (corridor from = first_stop(upper, lower), to; from.rate < MAX_DRIFT; from = to) {
+        to = next_stop(upper, lower, from);
+        double first = log_weight(from, widest, spacing, expected_rate);
+        double last = log_weight(to, widest, spacing, expected_rate);
+        if (greater(first, last) > NEGLIGIBLE) {
             spread weight = exponential_spread(first, last);
-            weight.mass *= to->rate - from->rate;
-            moments_add(&offset, from->centre, to->centre, weight);
-            moments_add(&rate, from->rate, to->rate, weight);
+            weight.mass *= to.rate - from.rate;
+            moments_add(&centre, from.centre, to.centre, weight);
+            moments_add(&rate, from.rate, to.rate, weight);
         }
     }
-    return (trend){
-        .offset = moments_mean(&offset),
-        .rate = moments_mean(&rate),
-        .offset_variance = moments_variance(&offset),
-        .rate_variance = moments_variance(&rate),
+    return (corridor_estimate){
+        .line = {centre.sum / centre.mass, rate.sum / rate.mass},
+        /* Even at the right rate, each wall stands about one spacing off its floor. */
+        .offset_variance = moments_variance(centre) + square(spacing),
+        .rate_variance = moments_variance(rate),
+        .width = widest.width,
     };
 }
 
-trend corridor_fit(const bracket_window *window)
+corridor_estimate corridor_fit(const bracket_window *window)
 {
-    corridor_fan fan;
-    fan_build(&fan, window);
-    corridor widest = fan_widest(&fan);
+    hull upper;
+    hull lower;
+    hull_build(&upper, window, UPPER);
+    hull_build(&lower, window, LOWER);
+    corridor widest = widest_of(&upper, &lower);
     double upper_spacing = wall_spacing(window, UPPER, widest.rate);
     double lower_spacing = wall_spacing(window, LOWER, widest.rate);
-    double spacing = fmax((upper_spacing + lower_spacing) / 2, 1); /* stamps are whole numbers */
-
-    trend line = fan_mean(&fan, spacing, window->expected_rate);
-    /* Even at the right rate, each wall stands about one spacing off its floor. */
-    line.offset_variance += spacing * spacing / 2;
-
-    line.queue_bias = fmax(widest.width - window->quickest, 0) / 2;
-    line.offset_variance += pow(QUEUE_RISK * line.queue_bias, 2);
-    return line;
+    double spacing = greater((upper_spacing + lower_spacing) / 2, 1); /* stamps are whole numbers */
+    return weighted_mean(&upper, &lower, widest, spacing);
 }

@@ -6,9 +6,17 @@
 #ifndef CLIENT_CLOCK_CORRIDOR_H
 #define CLIENT_CLOCK_CORRIDOR_H
 
-#include "client/clock/trend.h"
+#include "client/clock/bracket.h"
+
+/* A line with its own estimate of its error. */
+typedef struct {
+    offset_line line;
+    double offset_variance; /* both variances are positive */
+    double rate_variance;
+    double width; /* of the widest corridor */
+} corridor_estimate;
 
 /* Needs at least five brackets. */
-trend corridor_fit(const bracket_window *window);
+corridor_estimate corridor_fit(const bracket_window *window);
 
 #endif

@@ -2,18 +2,9 @@
 #ifndef CLIENT_CLOCK_ESTIMATOR_H
 #define CLIENT_CLOCK_ESTIMATOR_H
 
+#include "client/clock/bracket.h"
 #include "client/clock/clock_model.h"
-#include "client/clock/trend.h"
 #include "roundsync.h"
-
-/* What one exchange proved: at that moment the offset was between these limits. It is dated by the
- * server's clock: a slow packet in either direction would blur a local date, and misplace the
- * other direction's limit. */
-typedef struct {
-    int64_t server_ns;
-    int64_t low_ns;
-    int64_t high_ns;
-} offset_sample;
 
 typedef struct {
     rs_sync method;

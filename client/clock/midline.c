@@ -1,101 +1,66 @@
+/* Iteratively reweighted least squares, with Cauchy's weights over the round trip. */
 #include "client/clock/midline.h"
 
 #include <math.h>
 
-/* Keeps a divisor positive when the brackets are all alike. */
-#define TINY 1e-12
+#define PASSES 3
 
-/* One bracket, as the regression sees it. */
+/* A midpoint this many scatters from the last pass's line counts for half. */
+#define OUTLIER 3.5
+
+/* The prior on the rate is normal, with this deviation. Each pass widens it by half the rate that
+ * the last one found, which gives it the long tails that a bad clock needs. */
+#define RATE_PRIOR (0.6 * TYPICAL_RATE_ERROR)
+
+/* Weighted sums, where x is a midpoint's time and y its height above the last pass's line. */
 typedef struct {
-    double time;
-    double middle; /* less what the expected rate explains */
-    double excess; /* round trip beyond the quickest */
-} observation;
+    double weight, weight_squared;
+    double x, y, xx, xy, yy;
+} sums;
 
-/* Weighted means, and weighted means of products about them. */
-typedef struct {
-    observation mean;
-    double time_time, time_middle, middle_middle;
-    double excess_excess, excess_time, excess_middle;
-    double effective_count; /* how many equal weights would be as good */
-} statistics;
-
-static observation observe(const bracket_window *window, size_t index)
+static sums gather(const bracket_window *window, midline last)
 {
-    const bracket *limits = &window->brackets[index];
-    return (observation){
-        .time = limits->time,
-        .middle = (limits->low + limits->high) / 2 - window->expected_rate * limits->time,
-        .excess = limits->high - limits->low - window->quickest,
-    };
-}
-
-/* The inverse fourth power of the round trip: ordinary jitter is averaged almost evenly, while a
- * resend or a spike counts for nothing. */
-static double weigh(const bracket_window *window, observation seen)
-{
-    double ratio = seen.excess > 0 ? window->quickest / (window->quickest + seen.excess) : 1;
-    return ratio * ratio * ratio * ratio;
-}
-
-static statistics gather(const bracket_window *window)
-{
-    double total = 0;
-    observation sum = {0};
+    sums sum = {0};
+    double per_outlier = 1 / (OUTLIER * last.scatter);
     for (size_t i = 0; i < window->count; i++) {
-        observation seen = observe(window, i);
-        double weight = weigh(window, seen);
-        total += weight;
-        sum.time += weight * seen.time;
-        sum.middle += weight * seen.middle;
-        sum.excess += weight * seen.excess;
+        bracket limits = bracket_at(window, i);
+        double x = limits.time;
+        double y = (limits.low + limits.high) / 2 - (last.line.offset + last.line.rate * x);
+        double round_trip = greater(limits.high - limits.low, window->quickest);
+        double weight = 1 / (round_trip * (1 + square(y * per_outlier)));
+        sum.weight += weight;
+        sum.weight_squared += weight * weight;
+        sum.x += weight * x;
+        sum.y += weight * y;
+        sum.xx += weight * x * x;
+        sum.xy += weight * x * y;
+        sum.yy += weight * y * y;
     }
-    statistics stats = {.mean = {sum.time / total, sum.middle / total, sum.excess / total}};
-    double squared_weights = 0;
-    for (size_t i = 0; i < window->count; i++) {
-        observation seen = observe(window, i);
-        double weight = weigh(window, seen) / total;
-        double time = seen.time - stats.mean.time;
-        double middle = seen.middle - stats.mean.middle;
-        double excess = seen.excess - stats.mean.excess;
-        squared_weights += weight * weight;
-        stats.time_time += weight * time * time;
-        stats.time_middle += weight * time * middle;
-        stats.middle_middle += weight * middle * middle;
-        stats.excess_excess += weight * excess * excess;
-        stats.excess_time += weight * excess * time;
-        stats.excess_middle += weight * excess * middle;
-    }
-    stats.effective_count = 1 / squared_weights;
-    return stats;
+    return sum;
 }
 
-/* If one direction queues more, midpoints lean that way as the round trip grows. Following the
- * lean from the quickest round trip to the average one tells how far it has pulled the line. */
-static double lean_bias(const statistics *stats, double rate)
+static midline refit(const bracket_window *window, midline last)
 {
-    double lean =
-        (stats->excess_middle - rate * stats->excess_time) / (stats->excess_excess + TINY);
-    return lean * stats->mean.excess;
+    sums sum = gather(window, last);
+    double x = sum.x / sum.weight;
+    double y = sum.y / sum.weight;
+    double xx = greater(sum.xx / sum.weight - x * x, 1); /* stamps are whole numbers */
+    double xy = sum.xy / sum.weight - x * y;
+    double variance = greater(sum.yy / sum.weight - y * y - xy * xy / xx, 1);
+
+    /* The rate is drawn toward the expected one while the evidence is weak. */
+    double surprise = last.line.rate - window->expected_rate;
+    double mean_variance = variance * sum.weight_squared / square(sum.weight);
+    double pull = mean_variance / (square(RATE_PRIOR) + square(surprise / 2));
+    double turn = (xy - pull * surprise) / (xx + pull);
+    return (midline){{last.line.offset + y - turn * x, last.line.rate + turn}, sqrt(variance)};
 }
 
-trend midline_fit(const bracket_window *window)
+midline midline_fit(const bracket_window *window)
 {
-    statistics stats = gather(window);
-    double explained = stats.time_middle * stats.time_middle / (stats.time_time + TINY);
-    double scatter = fmax(stats.middle_middle - explained, 1); /* stamps are whole numbers */
-    double mean_variance = scatter / fmax(stats.effective_count - 2, TINY);
-
-    /* Least squares, with the rate drawn toward the expected one while the evidence is weak. */
-    double prior_variance = 2 * TYPICAL_RATE_ERROR * TYPICAL_RATE_ERROR;
-    double leverage = stats.time_time + mean_variance / prior_variance;
-    double rate = stats.time_middle / leverage;
-    double rate_variance = mean_variance / leverage;
-    trend line = {
-        .offset = stats.mean.middle - rate * stats.mean.time,
-        .rate = window->expected_rate + rate,
-        .offset_variance = mean_variance + rate_variance * stats.mean.time * stats.mean.time,
-        .rate_variance = rate_variance,
-    };
-    return trend_doubt(line, pow(lean_bias(&stats, rate), 2));
+    midline fit = {.line.rate = window->expected_rate, .scatter = INFINITY};
+    for (int pass = 0; pass < PASSES; pass++) {
+        fit = refit(window, fit);
+    }
+    return fit;
 }

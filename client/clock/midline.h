@@ -1,13 +1,17 @@
-/* Fits a weighted line through the brackets' midpoints.
+/* Fits a robust line through the brackets' midpoints.
  *
- * It needs no floor under the delay, so it serves where the corridor has nothing firm to lean on.
- * It assumes instead that the two directions are delayed alike, and measures how far they are not.
- */
+ * It needs no floor under the delay, so it serves where a corridor has nothing firm to lean on.
+ * It assumes instead that the two directions are delayed alike. */
 #ifndef CLIENT_CLOCK_MIDLINE_H
 #define CLIENT_CLOCK_MIDLINE_H
 
-#include "client/clock/trend.h"
+#include "client/clock/bracket.h"
 
-trend midline_fit(const bracket_window *window);
+typedef struct {
+    offset_line line;
+    double scatter; /* the midpoints' weighted standard deviation about it; positive */
+} midline;
+
+midline midline_fit(const bracket_window *window);
 
 #endif

@@ -208,6 +208,55 @@ Test(estimator, it_averages_where_delay_has_no_floor)
     EXPECT_UNDER(run_seconds(&w, 400), MS(3));
 }
 
+/* As on a satellite link: the floors move together every 15 s, and each a little by itself. */
+Test(estimator, it_averages_where_the_floor_keeps_moving)
+{
+    world w;
+    world_init(&w, RS_SYNC_BEST, INTERNET, 50);
+    int64_t worst_ns = 0;
+    for (int slot = 0; slot < 100; slot++) {
+        int64_t floor_ns = rng_between(&w.random, MS(15), MS(30));
+        w.up = (lane){floor_ns + rng_between(&w.random, -MS(3), MS(3)), MS(2), 0};
+        w.down = (lane){floor_ns + rng_between(&w.random, -MS(3), MS(3)), MS(2), 0};
+        int64_t error_ns = run_seconds(&w, 15);
+        worst_ns = slot >= 40 && error_ns > worst_ns ? error_ns : worst_ns;
+    }
+    EXPECT_UNDER(worst_ns, MS(2));
+}
+
+Test(estimator, a_queue_that_comes_and_goes_is_not_taken_for_a_moving_floor)
+{
+    world w;
+    settle(&w, INTERNET, 60);
+    for (int i = 0; i < 60; i++) {
+        w.up.floor_ns = INTERNET.floor_ns + MS(15) * (i % 2);
+        EXPECT_UNDER(run_seconds(&w, 25), US(600));
+    }
+}
+
+Test(estimator, clocks_that_tick_in_milliseconds_are_followed_to_within_two_ticks)
+{
+    const lane links[] = {LOOPBACK, LAN, INTERNET};
+    for (size_t i = 0; i < 2 * COUNT(links); i++) {
+        world w;
+        world_init(&w, RS_SYNC_BEST, links[i / 2], i % 2 ? 40 : 0);
+        estimator line;
+        estimator_init(&line, RS_SYNC_BEST);
+        for (int second = 0; second < 700; second++) {
+            int64_t up_ns = delay(&w, w.up);
+            int64_t t1 = w.now_ns / MS(1) * MS(1);
+            int64_t t2 = (w.now_ns + up_ns + w.offset_ns) / MS(1) * MS(1);
+            int64_t t4 = (w.now_ns + up_ns + delay(&w, w.down)) / MS(1) * MS(1);
+            clock_model model = {
+                .local_ns = t4, .low_ns = w.offset_ns - MS(50), .high_ns = w.offset_ns + MS(90)};
+            estimator_add(&line, (offset_sample){t2, t2 - t4, t2 - t1}, &model);
+            cr_assert(second < 100 || llabs(model.offset_ns - w.offset_ns) < MS(2),
+                      "link %zu, second %d", i, second);
+            pass_time(&w, SECONDS(1) + rng_between(&w.random, 0, MS(1)));
+        }
+    }
+}
+
 Test(estimator, bursts_and_a_stretched_period_do_no_harm)
 {
     world w;
@@ -248,6 +297,15 @@ Test(estimator, it_follows_a_change_of_rate)
     w.rate += 50e-6;
     run_seconds(&w, 40);
     EXPECT_UNDER(run_seconds(&w, 200), US(30));
+}
+
+Test(estimator, it_follows_a_change_of_rate_where_delay_has_no_floor)
+{
+    world w;
+    settle(&w, FLOORLESS, -30);
+    w.rate += 100e-6;
+    EXPECT_UNDER(run_seconds(&w, 640), MS(12));
+    EXPECT_UNDER(run_seconds(&w, 200), MS(2));
 }
 
 Test(estimator, the_rate_outlives_a_silence_but_the_offset_is_measured_again)
