@@ -40,10 +40,8 @@ static void run_with_ticks_on_either_side(const sim *world, ticking ticks)
 {
     ticking exact = {.declared = ticks.declared};
     run_with_ticks(world->seed, exact, ticks);
-    if (!ticks.declared) {
-        run_with_ticks(world->seed, ticks, exact);
-        run_with_ticks(world->seed, ticks, ticks);
-    }
+    run_with_ticks(world->seed, ticks, exact);
+    run_with_ticks(world->seed, ticks, ticks);
 }
 
 SCENARIO(host_clocks, whole_milliseconds_sync_once_though_nobody_says_so, 3)
