@@ -24,11 +24,13 @@ typedef struct {
     double sum;
 } histogram;
 
-/* A client echoes some time replies, and the wait for that is a round trip. */
 typedef struct {
-    uint32_t id;
-    int64_t sent_ns; /* 0 if no echo is awaited */
-} latest_reply;
+    bool seated;
+
+    /* A client echoes some time replies, and the wait for that is a round trip. */
+    uint32_t reply_id;
+    int64_t replied_ns; /* 0 if no echo is awaited */
+} tracked_peer;
 
 struct metrics {
     uint32_t first_web_peer;
@@ -38,12 +40,12 @@ struct metrics {
     histogram round_trips[TRANSPORTS];
     histogram saves[2];
     int64_t save_began_ns;
-    latest_reply replies[];
+    tracked_peer peers[];
 };
 
 metrics *metrics_open(uint32_t peers, uint32_t first_web_peer)
 {
-    metrics *self = calloc(1, sizeof *self + peers * sizeof(latest_reply));
+    metrics *self = calloc(1, sizeof *self + peers * sizeof(tracked_peer));
     if (self) {
         self->first_web_peer = first_web_peer;
         self->drops = json_object();
@@ -92,12 +94,16 @@ void metrics_dropped(metrics *self, uint32_t peer, const char *reason)
     count(self->drops, labels);
 }
 
+static void set_seated(metrics *self, uint32_t peer, bool seated)
+{
+    self->clients[transport_of(self, peer)] += seated - self->peers[peer].seated;
+    self->peers[peer].seated = seated;
+}
+
 void metrics_event(metrics *self, const rs_event *event)
 {
     if (event->type == RS_EVENT_JOINED || event->type == RS_EVENT_LEFT) {
-        self->clients[transport_of(self, event->peer)] += event->type == RS_EVENT_JOINED ? 1 : -1;
-    } else if (event->type == RS_EVENT_REJECTED) {
-        metrics_dropped(self, event->peer, rs_strerror(event->result));
+        set_seated(self, event->peer, event->type == RS_EVENT_JOINED);
     } else if (event->type == RS_EVENT_SAVE) {
         self->save_began_ns = event->local_ns;
     } else if (event->type == RS_EVENT_COMMAND) {
@@ -112,18 +118,24 @@ void metrics_sent(metrics *self, const rs_packet *packet, int64_t sent_ns)
 {
     uint64_t key = message_time_key(packet->bytes, packet->length);
     if (key) {
-        self->replies[packet->peer] = (latest_reply){(uint32_t)key, sent_ns};
+        self->peers[packet->peer].reply_id = (uint32_t)key;
+        self->peers[packet->peer].replied_ns = sent_ns;
+    }
+    /* When a large room closes, not all of its events are kept, but each peer gets its packet. */
+    if (packet->close) {
+        set_seated(self, packet->peer, false);
+        metrics_dropped(self, packet->peer, rs_strerror(packet->reason));
     }
 }
 
 void metrics_received(metrics *self, uint32_t peer, const void *bytes, size_t length,
                       int64_t arrived_ns)
 {
-    latest_reply *reply = &self->replies[peer];
-    if (reply->sent_ns && arrived_ns >= reply->sent_ns &&
-        message_time_key(bytes, length) == ((uint64_t)MSG_ECHO << 32 | reply->id)) {
-        observe(&self->round_trips[transport_of(self, peer)], arrived_ns - reply->sent_ns);
-        reply->sent_ns = 0;
+    tracked_peer *from = &self->peers[peer];
+    if (from->replied_ns && arrived_ns >= from->replied_ns &&
+        message_time_key(bytes, length) == ((uint64_t)MSG_ECHO << 32 | from->reply_id)) {
+        observe(&self->round_trips[transport_of(self, peer)], arrived_ns - from->replied_ns);
+        from->replied_ns = 0;
     }
 }
 

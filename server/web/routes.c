@@ -80,8 +80,10 @@ static char *list_rooms(const rs_authority *authority, int64_t now_ns)
 {
     json_t *list = json_array();
     rs_reading reading = {.size = sizeof reading};
-    rs_authority_read(authority, NULL, now_ns, &reading);
-    json_array_append_new(list, status_json(&reading));
+    for (char room[RS_NAME_SIZE] = ""; rs_authority_next_room(authority, room) == RS_OK;) {
+        rs_authority_read(authority, room, now_ns, &reading);
+        json_array_append_new(list, status_json(&reading));
+    }
     return json_line(list);
 }
 

@@ -140,6 +140,19 @@ def test_other_paths_and_methods_are_refused(scene: Scene) -> None:
     assert get(port, "/ws", handshake)[0].status == 400
 
 
+def test_api_rooms_gives_each_room_s_status(scene: Scene) -> None:
+    for room in "ab":
+        (scene.folder / f"{room}.ini").write_text(
+            f'[match]\nroom = {room}\ntitle = <b>"{room}"\\\nstart = operator\n'
+            "[phase round]\nlength = 5m\n")
+    server, port = serve(scene, "--config", "a.ini", "--config", "b.ini")
+    rooms = json.loads(get(port, "/api/rooms")[1])
+    assert [room["title"] for room in rooms] == ['<b>"a"\\', '<b>"b"\\']
+    status = scene.status(BUILD, server, "--room", "b")
+    assert set(status) - set(rooms[1]) <= {"event", "local_us", "screens"}
+    assert all(status[field] == value for field, value in rooms[1].items() if field != "server_us")
+
+
 def test_metrics_count_what_happens(scene: Scene) -> None:
     server, port = serve(scene, "--state", "match.state")
     scene.watch(BUILD, server).event("tick")
