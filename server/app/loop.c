@@ -18,6 +18,7 @@
 #define SOURCE_STORE  (UINT32_MAX - 1)
 #define SOURCE_HANGUP (UINT32_MAX - 2)
 #define SOURCE_WEB    (UINT32_MAX - 3)
+#define SOURCE_FILES  (UINT32_MAX - 4)
 
 typedef struct {
     server *parts;
@@ -166,10 +167,13 @@ static void take_events(loop *self)
     event.size = sizeof event;
     while (rs_authority_next_event(parts->authority, rs_now(), &event) == RS_OK) {
         metrics_event(self->counted, &event);
+        if (parts->rankings) {
+            results_hear(parts->rankings, &event);
+        }
         if (event.type == RS_EVENT_SAVE) {
             store_begin(parts->state, parts->authority);
         } else if (event.type == RS_EVENT_RELOAD) {
-            parts->reload(parts->user);
+            reloader_begin(parts->files);
         } else {
             narrate_event(parts->log, &event, address_of(self, event.peer));
         }
@@ -189,7 +193,9 @@ static void serve_source(loop *self, uint32_t source)
         self->stopping = true;
     } else if (source == SOURCE_HANGUP) {
         bell_silence(self->parts->hangup);
-        self->parts->reload(self->parts->user);
+        reloader_begin(self->parts->files);
+    } else if (source == SOURCE_FILES) {
+        reloader_finish(self->parts->files, self->parts->authority, self->parts->log);
     } else if (source == SOURCE_STORE) {
         finish_save(self);
     } else if (source == SOURCE_WEB) {
@@ -226,7 +232,8 @@ static bool watch_all(loop *self)
     web_owner owner = {parts->authority, self->counted, hear_from_web, self};
     bool well =
         wait_set_add(set, parts->stop, SOURCE_STOP) &&
-        (!parts->reload || wait_set_add(set, parts->hangup, SOURCE_HANGUP)) &&
+        wait_set_add(set, parts->hangup, SOURCE_HANGUP) &&
+        wait_set_add(set, reloader_descriptor(parts->files), SOURCE_FILES) &&
         (!parts->state || wait_set_add(set, store_descriptor(parts->state), SOURCE_STORE)) &&
         (!parts->pages || wait_set_add(set, web_begin(parts->pages, owner), SOURCE_WEB));
     for (uint32_t i = 0; well && i < parts->port.count; i++) {

@@ -4,6 +4,8 @@
 
 #include "server/app/journal.h"
 #include "server/app/listener.h"
+#include "server/app/reloader.h"
+#include "server/app/results.h"
 #include "server/app/store.h"
 #include "server/web/web.h"
 
@@ -12,14 +14,11 @@ typedef struct {
     listener port;
     web *pages; /* null without --web; its peers are numbered after the port's */
     journal *log;
-    store *state; /* null without --state */
-    int stop;     /* readable when it is time to stop */
-
-    /* If there is a `reload`, it is called for RS_EVENT_RELOAD, and when the bell `hangup` rings.
-     */
-    void (*reload)(void *user);
-    void *user;
-    int hangup;
+    store *state;      /* null without --state */
+    results *rankings; /* null without --results */
+    reloader *files;
+    int stop;   /* readable when it is time to stop */
+    int hangup; /* a bell, for SIGHUP */
 } server;
 
 /* How many peer numbers the two transports use. */

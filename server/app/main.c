@@ -40,7 +40,8 @@ static bool create_authority(program *self)
                                   .max_clients = self->options.max_clients,
                                   .sign = self->has_key ? key_sign : NULL,
                                   .key = &self->key,
-                                  .durable = self->options.state != NULL};
+                                  .durable = self->options.state != NULL,
+                                  .reloads = true};
     randombytes_buf(&config.epoch, sizeof config.epoch);
     rs_result result = rs_authority_create(&config, rs_now(), &self->parts.authority);
     for (unsigned i = 0; result == RS_OK && i < self->files->len; i++) {
@@ -51,10 +52,22 @@ static bool create_authority(program *self)
     return result == RS_OK || problem_set(&self->why, "cannot start: %s", rs_strerror(result));
 }
 
+/* A restore takes every edit but that of the start, which is a server time. */
 static void follow_starts(const program *self)
 {
-    for (unsigned i = 0; self->finding == STORE_EMPTY && i < self->files->len; i++) {
-        starts_tell(self->files->pdata[i], self->parts.authority, self->parts.log);
+    const server *parts = &self->parts;
+    bool restored = self->finding != STORE_EMPTY;
+    for (unsigned i = 0; i < self->files->len; i++) {
+        match_file *file = self->files->pdata[i];
+        bool moved = restored && starts_settle(file, parts->authority);
+        rs_result result =
+            moved ? rs_authority_update_room(parts->authority, &file->match, rs_now()) : RS_OK;
+        if (result == RS_OK) {
+            starts_tell(file, parts->authority, parts->log);
+        } else {
+            journal_warn(parts->log, "%s: the start stays as saved: %s", file->start_source,
+                         rs_strerror(result));
+        }
     }
 }
 
@@ -95,6 +108,16 @@ static void announce(const program *self)
     }
 }
 
+static void report_unrestored(rs_authority *authority)
+{
+    rs_event event = {.size = sizeof event};
+    while (rs_authority_next_event(authority, rs_now(), &event) == RS_OK) {
+        if (event.type == RS_EVENT_UNRESTORED) {
+            report("[%s] %s", event.room, event.text);
+        }
+    }
+}
+
 static int open_state(program *self)
 {
     server *parts = &self->parts;
@@ -104,6 +127,7 @@ static int open_state(program *self)
     }
     self->finding = store_restore(parts->state, parts->authority, &self->why);
     if (self->finding == STORE_UNUSABLE) {
+        report_unrestored(parts->authority);
         return fail(self, EXIT_USAGE);
     }
     /* Before anyone can see the match. Should this fail, so will the loop's first save, aloud. */
@@ -127,7 +151,8 @@ static bool open_ports(program *self)
 static int run_loop(program *self)
 {
     server *parts = &self->parts;
-    parts->log = journal_open(self->options.json);
+    parts->files = reloader_open(&self->options);
+    parts->log = parts->files ? journal_open(self->options.json) : NULL;
     if (parts->log) {
         announce(self);
     }
@@ -155,6 +180,10 @@ static int serve(program *self)
     if (!open_ports(self) || !create_authority(self)) {
         return fail(self, EXIT_FAILURE);
     }
+    parts->rankings = options->results ? results_open(options->results, &self->why) : NULL;
+    if (options->results && !parts->rankings) {
+        return fail(self, EXIT_USAGE);
+    }
     int status = options->state ? open_state(self) : EXIT_SUCCESS;
     return status == EXIT_SUCCESS ? run_loop(self) : status;
 }
@@ -176,11 +205,15 @@ int main(int argc, char **argv)
 {
     (void)argc;
     file_fill_closed_streams();
-    program self = {.options = server_options_parse(argv)};
+    program self = {.options = server_options_parse(argv), .parts.hangup = signals_watch_hangup()};
     int status = run(&self);
     web_close(self.parts.pages);
     listener_close(&self.parts.port);
     store_close(self.parts.state);
+    if (!results_close(self.parts.rankings)) {
+        status = EXIT_FAILURE;
+    }
+    reloader_close(self.parts.files);
     journal_close(self.parts.log);
     rs_authority_destroy(self.parts.authority);
     g_clear_pointer(&self.files, g_ptr_array_unref);

@@ -1,12 +1,11 @@
 #include "server/app/narrate.h"
 
-#include "shared/cli/duration.h"
 #include "shared/cli/json_event.h"
 #include "shared/cli/text.h"
+#include "shared/cli/typed_command.h"
 #include "shared/text/names.h"
 
 #include <arpa/inet.h>
-#include <string.h>
 
 typedef struct {
     char text[sizeof "255.255.255.255:65535"];
@@ -35,7 +34,7 @@ void narrate_listening(journal *log, struct sockaddr_in address, uint16_t web_po
 
 static void narrate_phase(journal *log, const rs_event *event)
 {
-    if (strcmp(event->name, "waiting") == 0 || strcmp(event->name, "finished") == 0) {
+    if (event->phase_number == 0) {
         journal_write(log, json_phase_event(event), "[%s] %s", event->room, event->name);
         return;
     }
@@ -45,7 +44,7 @@ static void narrate_phase(journal *log, const rs_event *event)
 
 static void narrate_result(journal *log, const rs_event *event)
 {
-    char ranking[RS_MAX_LISTED * (RS_NAME_SIZE + 32)] = "";
+    char ranking[RS_MAX_LISTED * (RS_NAME_SIZE + 48)] = "";
     for (uint32_t i = 0; i < event->count; i++) {
         const rs_player *player = &event->players[i];
         double gap_ms = (double)(player->server_ns - event->players[0].server_ns) / 1e6;
@@ -54,27 +53,46 @@ static void narrate_result(journal *log, const rs_event *event)
             text_append(ranking, sizeof ranking, " +%.1f ms%s", gap_ms,
                         player->tie ? " (tie)" : "");
         }
+        text_append(ranking, sizeof ranking, "%s", event->late[i] ? " (late)" : "");
     }
     journal_write(log, json_result_event(event), "[%s] round %u: %s", event->room, event->round,
                   ranking);
 }
 
+static void narrate_reload(journal *log, const rs_event *event)
+{
+    bool accepted = event->result == RS_OK;
+    json_t *fields =
+        json_pack("{sb ss* ss*}", "accepted", accepted, "reason", accepted ? NULL : event->text,
+                  "note", event->note[0] ? event->note : NULL);
+    json_t *entry = json_event("reloaded", event->local_ns, fields);
+    if (accepted) {
+        journal_write(log, entry, "reloaded%s%s", event->note[0] ? ": " : "", event->note);
+    } else {
+        journal_write(log, entry, "reload refused, and nothing has changed: %s", event->text);
+    }
+}
+
 static void narrate_command(journal *log, const rs_event *event)
 {
     bool accepted = event->result == RS_OK;
-    const char *name = command_name(event->command);
-    char detail[RS_TEXT_SIZE + 64] = "";
-    if (event->command == RS_COMMAND_ADD) {
-        text_append(detail, sizeof detail, " %s", duration_format(event->value).text);
+    char words[sizeof(command_text) + sizeof event->text + sizeof event->note] = "";
+    text_append(
+        words, sizeof words, "%s",
+        typed_command_format(event->command, event->value, accepted ? event->text : "").text);
+    if (event->text[0] && !(accepted && event->command == RS_COMMAND_GOTO)) {
+        text_append(words, sizeof words, accepted ? " \"%s\"" : " refused: %s", event->text);
     }
-    if (event->text[0]) {
-        text_append(detail, sizeof detail, accepted ? " \"%s\"" : " refused: %s", event->text);
-    }
-    json_t *fields = json_pack("{ss ss ss sI sb ss}", "room", event->room, "name", event->name,
-                               "command", name, "value_us", json_us(event->value), "accepted",
-                               accepted, accepted ? "text" : "reason", event->text);
-    journal_write(log, json_event("command", event->local_ns, fields), "[%s] %s: %s%s", event->room,
-                  event->name[0] ? event->name : "all are ready", name, detail);
+    text_append(words, sizeof words, "%s%s", event->note[0] ? "; " : "", event->note);
+    bool counts = event->command == RS_COMMAND_GOTO || event->command == RS_COMMAND_ROUNDS;
+    json_t *fields = json_pack(
+        "{ss ss ss sI so* sb ss ss*}", "room", event->room, "name", event->name, "command",
+        command_name(event->command), "value_us", counts ? 0 : json_us(event->value), "number",
+        counts ? json_integer(event->value) : NULL, "accepted", accepted,
+        accepted ? "text" : "reason", event->text, "note", event->note[0] ? event->note : NULL);
+    const char *by_itself = event->command == RS_COMMAND_START ? "all are ready" : "the server";
+    journal_write(log, json_event("command", event->local_ns, fields), "[%s] %s: %s", event->room,
+                  event->name[0] ? event->name : by_itself, words);
 }
 
 static void narrate_coming(journal *log, const rs_event *event, address_text from)
@@ -94,12 +112,20 @@ static void narrate_drop(journal *log, int64_t local_ns, const char *from, const
                   from[0] ? from : "a stray datagram", reason);
 }
 
+/* A stranger's attempt at one is a refused command like any other. */
+static bool is_reload(const rs_event *event)
+{
+    return event->command == RS_COMMAND_RELOAD && event->result != RS_ERR_KEY;
+}
+
 static journal_topic topic_of(const rs_event *event)
 {
     if (event->type == RS_EVENT_JOINED || event->type == RS_EVENT_LEFT) {
         return TOPIC_COMINGS;
     }
-    return event->result == RS_OK ? TOPIC_MATCH : TOPIC_FAULTS;
+    bool is_fault =
+        event->result != RS_OK && event->type != RS_EVENT_UNRESTORED && !is_reload(event);
+    return is_fault ? TOPIC_FAULTS : TOPIC_MATCH;
 }
 
 void narrate_event(journal *log, const rs_event *event, struct sockaddr_in from)
@@ -115,7 +141,10 @@ void narrate_event(journal *log, const rs_event *event, struct sockaddr_in from)
         narrate_result(log, event);
         break;
     case RS_EVENT_COMMAND:
-        narrate_command(log, event);
+        (is_reload(event) ? narrate_reload : narrate_command)(log, event);
+        break;
+    case RS_EVENT_UNRESTORED:
+        journal_warn(log, "[%s] %s", event->room, event->text);
         break;
     case RS_EVENT_JOINED:
     case RS_EVENT_LEFT:

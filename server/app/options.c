@@ -29,12 +29,14 @@ static const char HELP[] =
     "  --web-port N      the same, on another (0 picks a free one)\n"
     "  --max-clients N   default 256, at most 50000\n"
     "  --state FILE      keep the match there, and carry on from it after a crash\n"
+    "  --results FILE    append each final ranking of the buzzer there, as CSV\n"
     "  --key FILE        the operator key, made if missing\n"
     "                    (default ~/.config/roundsync/operator.key)\n"
     "  --json            print events as JSON on stdout, instead of words on stderr\n"
     "  --help, --version\n"
     "\n"
     "DUR is like 90s, 1m30, 1:30, 1h30, 1.5m or 250ms; a bare number is seconds.\n"
+    "SIGHUP, or roundsync-ctl reload, reads the match files again.\n"
     "\n"
     "Examples:\n"
     "  roundsync-server --warmup 10s --round 3m --break 30s --rounds 5\n"
@@ -95,6 +97,8 @@ static void take_other_flag(args *line, server_options *options)
         options->check = true;
     } else if (args_flag(line, "--state")) {
         options->state = take_path(line);
+    } else if (args_flag(line, "--results")) {
+        options->results = take_path(line);
     } else if (args_flag(line, "--key")) {
         options->key = take_path(line);
     } else if (args_flag(line, "--config")) {

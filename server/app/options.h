@@ -17,6 +17,7 @@ typedef struct {
     bool check;
     const char *state;
     const char *key;
+    const char *results;
     const char *configs[MOST_ROOMS]; /* files and folders */
     size_t config_count;
 

@@ -5,7 +5,7 @@
 
 #include "roundsync.h"
 
-#define STATE_FILE_MAX_SIZE ((size_t)4 << 20)
+#define STATE_FILE_MAX_SIZE ((size_t)1 << 30)
 #define BOOT_NAME_SIZE      160
 
 typedef struct {

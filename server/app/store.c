@@ -13,6 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 struct store {
@@ -99,10 +100,22 @@ void store_close(store *self)
     free(self);
 }
 
+/* The limit is too large to set aside room for. */
+static char *read_whole(const char *path, size_t *length)
+{
+    struct stat found;
+    if (stat(path, &found) != 0) {
+        return NULL;
+    }
+    errno = EFBIG;
+    size_t size = (size_t)found.st_size;
+    return size <= STATE_FILE_MAX_SIZE ? file_read(path, size, length) : NULL;
+}
+
 store_finding store_restore(store *self, rs_authority *authority, problem *why)
 {
     size_t length = 0;
-    char *text = file_read(self->path, STATE_FILE_MAX_SIZE, &length);
+    char *text = read_whole(self->path, &length);
     if (!text) {
         bool missing = errno == ENOENT;
         problem_set(why, "cannot read %s: %s", self->path, strerror(errno));
