@@ -1,0 +1,138 @@
+/* roundsync-ctl's corrections, and what it shows. */
+#include "tests/support/process.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+TestSuite(ctl, .timeout = TEST_TIMEOUT);
+
+static json_t *expect_at(sandbox *box, const endpoint *server, int64_t round, const char *phase,
+                         const char *display)
+{
+    json_t *status = process_match_status(box, server);
+    cr_expect_eq(event_number(status, "round"), round);
+    cr_expect_str_eq(event_text(status, "phase"), phase);
+    cr_expect_str_eq(event_text(status, "display"), display);
+    return status;
+}
+
+static void expect_refused(child *ctl, const char *words)
+{
+    cr_expect_eq(process_status(ctl), 1, "%s", child_errors(ctl));
+    cr_expect(strstr(child_errors(ctl), words), "%s", child_errors(ctl));
+}
+
+Test(ctl, the_corrections_move_a_paused_match)
+{
+    sandbox *box = sandbox_open();
+    endpoint server = process_server(box, WORDS("--config", "assets/tournament.ini"));
+    process_command(box, &server, WORDS("goto", "3", "Pairings"));
+    process_command(box, &server, WORDS("set", "1m30"));
+    expect_at(box, &server, 3, "pairings", "1:30");
+    process_command(box, &server, WORDS("back"));
+    process_command(box, &server, WORDS("rounds", "6"));
+    cr_expect_eq(event_number(expect_at(box, &server, 3, "round", "50:00"), "rounds"), 6);
+    expect_refused(process_ctl(box, &server, WORDS("goto", "7")), "round");
+    process_command(box, &server, WORDS("finish"));
+    process_event_with(server.process, "phase", "phase", "finished");
+    for (int i = 0; i < 3; i++) {
+        process_command(box, &server, WORDS("undo"));
+    }
+    cr_expect_eq(event_number(expect_at(box, &server, 3, "pairings", "1:30"), "rounds"), 5);
+    process_stop(server.process);
+}
+
+Test(ctl, a_time_out_ends_by_itself)
+{
+    sandbox *box = sandbox_open();
+    endpoint server = process_server(box, WORDS("--round", "1h"));
+    child *screen = process_client(box, &server, NULL);
+    process_event(screen, "tick");
+    process_command(box, &server, WORDS("pause", "1.5s"));
+    process_event_with(screen, "tick", "state", "paused");
+    process_event_with(screen, "tick", "state", "running");
+    cr_expect_eq(event_number(process_event(server.process, "command"), "value_us"), 1500000);
+    process_stop(server.process);
+}
+
+/* A busy machine may start one so late that they are not together, and so it tries again. */
+Test(ctl, of_two_given_together_one_ends_the_phase_and_the_other_is_told)
+{
+    sandbox *box = sandbox_open();
+    endpoint server = process_server(box, WORDS("--round", "1h", "--break", "0"));
+    int64_t round = 1;
+    child *refused = NULL;
+    for (int tries = 0; tries < 10 && !refused; tries++) {
+        child *both[] = {sandbox_adopt(box, launch_ctl(&server, WORDS("next"))),
+                         sandbox_adopt(box, launch_ctl(&server, WORDS("next")))};
+        for (size_t i = 0; i < COUNT(both); i++) {
+            round += process_status(both[i]) == 0;
+            refused = process_status(both[i]) == 0 ? refused : both[i];
+        }
+    }
+    cr_assert_not_null(refused);
+    expect_refused(refused, "ended");
+    cr_expect_gt(round, 1);
+    process_command(box, &server, WORDS("next"));
+    process_command(box, &server, WORDS("next"));
+    cr_expect_eq(event_number(process_match_status(box, &server), "round"), round + 2);
+    process_stop(server.process);
+}
+
+Test(ctl, stopped_before_an_answer_it_does_not_claim_success)
+{
+    sandbox *box = sandbox_open();
+    endpoint server = process_server(box, NULL);
+    child_signal(server.process, SIGSTOP);
+    child *runs[] = {sandbox_adopt(box, launch_ctl(&server, WORDS("pause"))),
+                     sandbox_adopt(box, launch_ctl(&server, WORDS("status")))};
+    process_sleep(MS(500));
+    for (size_t i = 0; i < COUNT(runs); i++) {
+        child_signal(runs[i], SIGTERM);
+        cr_expect_neq(process_status(runs[i]), 0);
+    }
+}
+
+Test(ctl, rooms_lists_more_than_a_page_and_a_command_reaches_them_all)
+{
+    enum {
+        ROOMS = RS_MAX_LISTED + 4
+    };
+    sandbox *box = sandbox_open();
+    cr_assert_eq(mkdir(sandbox_path(box, "hall"), 0700), 0);
+    for (int i = 0; i < ROOMS; i++) {
+        sandbox_write(box, sandbox_format(box, "hall/table%02d.ini", i),
+                      i ? "[phase a]\nlength = 1h\n"
+                        : "[match]\nstart = operator\n[phase a]\nlength = 1h\n");
+    }
+    endpoint server = process_server(box, WORDS("--config", sandbox_path(box, "hall")));
+    child *pause = process_ctl(box, &server, WORDS("--all-rooms", "pause"));
+    cr_expect_eq(process_status(pause), 0);
+    cr_expect(strstr(child_output(pause), "table00"), "%s", child_output(pause));
+
+    child *rooms = process_ctl(box, &server, WORDS("--json", "--key", "absent", "rooms"));
+    cr_assert_eq(json_array_size(child_events(rooms)), ROOMS, "%s", child_errors(rooms));
+    for (int i = 0; i < ROOMS; i++) {
+        json_t *status = process_event(rooms, "status");
+        cr_expect_str_eq(event_text(status, "room"), sandbox_format(box, "table%02d", i));
+        cr_expect_str_eq(event_text(status, "state"), i ? "paused" : "waiting");
+    }
+    process_stop(server.process);
+}
+
+Test(ctl, the_desks_link_has_the_secret_after_the_hash)
+{
+    sandbox *box = sandbox_open();
+    const char *key = sandbox_write(box, "key", " tea & biscuits #2, 100%\r\n");
+    endpoint plain = process_server(box, WORDS("--key", key));
+    expect_refused(process_ctl(box, &plain, WORDS("--key", key, "desk")), "--web");
+    process_stop(plain.process);
+
+    endpoint server = process_server(box, WORDS("--key", key, "--web-port", "0"));
+    const char *pasted = sandbox_format(box, "http://%s/?room=main", server.address);
+    child *desk = process_ctl(box, &server, WORDS("--key", key, "--server", pasted, "desk"));
+    int64_t port = event_number(json_array_get(child_events(server.process), 0), "web_port");
+    process_await_output(desk, sandbox_format(box, ":%" PRId64 "/desk?room=main#", port));
+    process_await_output(desk, "tea%20%26%20biscuits%20%232%2C%20100%25\n");
+    process_stop(server.process);
+}
