@@ -62,6 +62,10 @@ static void follow_starts(const program *self)
         bool moved = restored && starts_settle(file, parts->authority);
         rs_result result =
             moved ? rs_authority_update_room(parts->authority, &file->match, rs_now()) : RS_OK;
+        if (result == RS_ERR_BUSY) {
+            reloader_begin(parts->files); /* it takes any number of rooms at once */
+            return;
+        }
         if (result == RS_OK) {
             starts_tell(file, parts->authority, parts->log);
         } else {
