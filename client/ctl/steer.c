@@ -5,7 +5,9 @@
 #include "shared/cli/typed_command.h"
 #include "shared/text/names.h"
 
+#include <ctype.h>
 #include <stdio.h>
+#include <string.h>
 
 /* Two that are launched together have both joined by then. Each so names the same phase, and only
  * one of them can end it. */
@@ -34,6 +36,13 @@ static bool give(call *self)
     return result == RS_OK || problem_set(&self->why, "%s", rs_strerror(result));
 }
 
+/* `goto round 3` asks for a phase of that whole name, which a match may have. */
+static bool ends_in_a_round(const rs_command *command, const rs_event *answer)
+{
+    const char *last_word = command->text ? strrchr(command->text, ' ') : NULL;
+    return answer->result == RS_ERR_NO_PHASE && last_word && isdigit((unsigned char)last_word[1]);
+}
+
 static bool judge(call *self, const rs_event *answer)
 {
     const rs_command *command = &self->options->command;
@@ -48,7 +57,9 @@ static bool judge(call *self, const rs_event *answer)
         return problem_set(&self->why, "%s: the server is too old to have '%s%s'", server,
                            command->all_rooms ? TYPED_ALL_ROOMS " " : "", typed.text);
     default:
-        return problem_set(&self->why, "%s refused: %s", command_name(command->type), answer->text);
+        return problem_set(
+            &self->why, "%s refused: %s%s", command_name(command->type), answer->text,
+            ends_in_a_round(command, answer) ? "; the round comes first, as in: goto 3" : "");
     }
 }
 
