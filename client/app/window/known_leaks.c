@@ -1,5 +1,6 @@
 /* Read by LeakSanitizer alone. SDL reaches the screen saver through libdbus, which keeps a table
- * of its own until the program ends. */
+ * of its own until the program ends. Fontconfig, under Pango, holds its tables by offsets, which do
+ * not look like pointers. */
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 const char *__lsan_default_suppressions(void);
@@ -7,7 +8,7 @@ const char *__lsan_default_options(void);
 
 const char *__lsan_default_suppressions(void)
 {
-    return "leak:libdbus-1.so\n";
+    return "leak:libdbus-1.so\nleak:libfontconfig.so\n";
 }
 
 const char *__lsan_default_options(void)
