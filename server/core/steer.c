@@ -359,7 +359,9 @@ bool steer_edit(outlook *self, const schedule *old, const steering *with, uint32
     schedule edited = outlook_schedule(self, with->schedule);
     const phase *found =
         schedule_find(&edited, running->name, schedule_earlier_namesakes(old, running));
-    point->step = schedule_step(&edited, found, round);
+    int64_t step = schedule_step(&edited, found, round);
+    point->rewinds += step != point->step; /* its number may be one that was played before */
+    point->step = step;
     if (found && found->end != RS_END_OVERTIME) {
         point->remaining_ns = max_i64(point->remaining_ns, 0); /* overtime is not carried on */
     }

@@ -131,6 +131,10 @@ bool agrees_with_server(screen *which)
     return own->status == truth.status && own->run == truth.run && own->step == truth.step &&
            own->state == truth.state && own->round == truth.round &&
            own->remaining_ns == truth.remaining_ns && own->length_ns == truth.length_ns &&
-           own->rewinds == truth.rewinds && strcmp(own->phase, truth.phase) == 0 &&
+           own->rewinds == truth.rewinds && own->rounds == truth.rounds &&
+           own->opening == truth.opening && own->began_ns == truth.began_ns &&
+           own->timeout_ns == truth.timeout_ns && own->undo == truth.undo &&
+           strcmp(own->full_title, truth.full_title) == 0 &&
+           strcmp(own->next_label, truth.next_label) == 0 && strcmp(own->phase, truth.phase) == 0 &&
            strcmp(own->display, truth.display) == 0;
 }

@@ -137,6 +137,22 @@ Test(authority, a_command_needs_the_key_and_cannot_be_altered_or_played_again)
     close_desk(d);
 }
 
+Test(authority, a_command_applies_once_however_many_others_come_before_it_is_sent_again)
+{
+    desk *d = open_desk((rs_authority_config){0});
+    join(d, 0, (msg_hello){.client_id = 5});
+    cr_expect_eq(answer_to(d, 0, signed_add(d, 0, 1, "right")), RS_OK);
+    for (uint64_t other = 2; other < 1002; other++) {
+        wait_for(d, MS(2));
+        join(d, 1, (msg_hello){.client_id = 5});
+        answer_to(d, 1, signed_add(d, 1, other, "right"));
+    }
+    join(d, 0, (msg_hello){.client_id = 5});
+    cr_expect_eq(answer_to(d, 0, signed_add(d, 0, 1, "right")), RS_OK);
+    cr_expect_eq(minutes_added(d), 1001);
+    close_desk(d);
+}
+
 static void finish_save(desk *self, const char *failure)
 {
     rs_event event = {.size = sizeof event};

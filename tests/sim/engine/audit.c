@@ -54,6 +54,9 @@ static sound describe_sound(cue which, const rs_reading *reading, int64_t now_ns
     if (which == CUE_END && reading->remaining_ns > 0) {
         heard.step--; /* it is the phase before that has ended */
     }
+    if (which == CUE_BUZZ) {
+        heard.mark = reading->opening;
+    }
     if (which == CUE_COUNT) {
         heard.mark = (reading->remaining_ns + RS_SECOND - 1) / RS_SECOND;
     }

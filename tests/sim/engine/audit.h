@@ -32,7 +32,7 @@ typedef struct {
     uint64_t run; /* the rest says what it stands for */
     int64_t step;
     uint32_t rewinds;
-    int64_t mark; /* which warning, or which second of the count */
+    int64_t mark; /* which warning, second of the count, or opening of the buzzer */
 } sound;
 
 /* Start from all zeros. */

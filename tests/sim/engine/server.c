@@ -107,6 +107,12 @@ rs_result server_command(sim *world, const char *room, rs_command command)
     return rs_authority_command(world->server.authority, room, &command, local_now(world));
 }
 
+rs_result server_reload(sim *world, const rs_match *const *matches, size_t count)
+{
+    world->server.due_ns = world->now_ns;
+    return rs_authority_reload(world->server.authority, matches, count, local_now(world));
+}
+
 /* ---- The disk ------------------------------------------------------------------------------ */
 
 static void begin_save(sim *world)

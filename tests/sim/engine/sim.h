@@ -129,6 +129,7 @@ void server_retune(sim *world, double by_ppm);
 int64_t server_time(const sim *world);
 rs_reading server_read(const sim *world, const char *room);
 rs_result server_command(sim *world, const char *room, rs_command command);
+rs_result server_reload(sim *world, const rs_match *const *matches, size_t count);
 
 /* ---- Screens ------------------------------------------------------------------------------- */
 
