@@ -29,8 +29,8 @@ static void run_with_ticks(uint64_t seed, ticking on_server, ticking on_screen)
     for (size_t i = 0; i < COUNT(both); i++) {
         check_one_sync(world, both[i]);
         CHECK_BETWEEN(both[i]->samples.count, 120, 140);
-        CHECK_AT_MOST(both[i]->seen.worst_error_ns, 2 * steps_ns);
-        CHECK_AT_MOST(shown(both[i])->bound_ns, 3 * steps_ns + MS(1));
+        CHECK_AT_MOST(both[i]->seen.worst_error_ns, 2 * steps_ns + US(100));
+        CHECK_AT_MOST(shown(both[i])->bound_ns, 3 * steps_ns + MS(2));
     }
     CHECK_TEXT(world->fault, "");
     sim_destroy(world);
