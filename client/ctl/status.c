@@ -1,5 +1,6 @@
 #include "client/ctl/status.h"
 
+#include "shared/cli/duration.h"
 #include "shared/cli/json_event.h"
 #include "shared/cli/survey.h"
 #include "shared/cli/text.h"
@@ -30,6 +31,11 @@ static void print_countdown(const json_t *status)
     }
     text_append(raw, sizeof raw, ": %s %s (%s)", text_of(status, "label"),
                 text_of(status, "display"), text_of(status, "state"));
+    json_int_t timeout_us = json_integer_value(json_object_get(status, "timeout_us"));
+    if (timeout_us > 0) {
+        text_append(raw, sizeof raw, ", resumes in %s",
+                    duration_format((timeout_us + 999999) / 1000000 * RS_SECOND).text);
+    }
     fputs(text_escape(line, sizeof line, raw), stdout);
 }
 

@@ -52,29 +52,6 @@ static bool create_authority(program *self)
     return result == RS_OK || problem_set(&self->why, "cannot start: %s", rs_strerror(result));
 }
 
-/* A restore takes every edit but that of the start, which is a server time. */
-static void follow_starts(const program *self)
-{
-    const server *parts = &self->parts;
-    bool restored = self->finding != STORE_EMPTY;
-    for (unsigned i = 0; i < self->files->len; i++) {
-        match_file *file = self->files->pdata[i];
-        bool moved = restored && starts_settle(file, parts->authority);
-        rs_result result =
-            moved ? rs_authority_update_room(parts->authority, &file->match, rs_now()) : RS_OK;
-        if (result == RS_ERR_BUSY) {
-            reloader_begin(parts->files); /* it takes any number of rooms at once */
-            return;
-        }
-        if (result == RS_OK) {
-            starts_tell(file, parts->authority, parts->log);
-        } else {
-            journal_warn(parts->log, "%s: the start stays as saved: %s", file->start_source,
-                         rs_strerror(result));
-        }
-    }
-}
-
 static void tell_of_restore(const program *self)
 {
     bool paused = self->finding == STORE_RESTORED_PAUSED;
@@ -102,7 +79,12 @@ static void announce(const program *self)
         pages_announce(parts->pages, &self->options, parts->port.address, parts->log);
     }
     matches_tell_doubts(self->files, parts->log);
-    follow_starts(self);
+    if (self->finding != STORE_EMPTY) {
+        starts_follow(self->files, parts->authority);
+    }
+    for (unsigned i = 0; i < self->files->len; i++) {
+        starts_tell(self->files->pdata[i], parts->authority, parts->log);
+    }
     if (!self->has_key) {
         journal_warn(parts->log, "%s; commands are refused (see --key)", self->key_trouble.text);
     }

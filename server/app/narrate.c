@@ -91,7 +91,8 @@ static void narrate_command(journal *log, const rs_event *event)
         counts ? json_integer(event->value) : NULL, "accepted", accepted,
         accepted ? "text" : "reason", event->text, "note", event->note[0] ? event->note : NULL);
     const char *by_itself = event->command == RS_COMMAND_START ? "all are ready" : "the server";
-    journal_write(log, json_event("command", event->local_ns, fields), "[%s] %s: %s", event->room,
+    journal_write(log, json_event("command", event->local_ns, fields), "[%s] %s: %s",
+                  event->room[0] ? event->room : "all rooms",
                   event->name[0] ? event->name : by_itself, words);
 }
 

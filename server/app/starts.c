@@ -7,6 +7,9 @@
 
 #include <inttypes.h>
 
+/* An update cannot be refused for another room's sake, as a reload can. But each is a save. */
+#define MOST_SINGLE_UPDATES 16
+
 typedef struct {
     int64_t server_ns;
     int64_t wall_ns;
@@ -40,6 +43,27 @@ bool starts_settle(match_file *file, const rs_authority *authority)
     match->start_ns =
         now.server_ns + (start_time_choose(&file->start, match, now.wall_ns) - now.wall_ns);
     return true;
+}
+
+void starts_follow(const GPtrArray *files, rs_authority *authority)
+{
+    const rs_match **all = g_new(const rs_match *, files->len);
+    const rs_match *moved[MOST_SINGLE_UPDATES];
+    size_t count = 0;
+    for (unsigned i = 0; i < files->len; i++) {
+        match_file *file = files->pdata[i];
+        all[i] = &file->match;
+        if (starts_settle(file, authority)) {
+            moved[count++ % MOST_SINGLE_UPDATES] = all[i];
+        }
+    }
+    if (count > MOST_SINGLE_UPDATES) {
+        rs_authority_reload(authority, all, files->len, rs_now());
+    }
+    for (size_t i = 0; count <= MOST_SINGLE_UPDATES && i < count; i++) {
+        rs_authority_update_room(authority, moved[i], rs_now());
+    }
+    g_free(all);
 }
 
 static void tell_how_to_give_a_date(const match_file *file, int64_t start_wall_ns, journal *log)

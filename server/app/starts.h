@@ -9,6 +9,10 @@
  * that it has while the file's time still fits it, so that 09:00 does not become tomorrow's. */
 bool starts_settle(match_file *file, const rs_authority *authority);
 
+/* A restore takes every edit but that of a start, which is a server time. This gives it those.
+ * The outcome comes as a reload's does. */
+void starts_follow(const GPtrArray *files, rs_authority *authority);
+
 void starts_tell(const match_file *file, const rs_authority *authority, journal *log);
 
 #endif

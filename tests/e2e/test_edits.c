@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
+#include <unistd.h>
 
 TestSuite(edits, .timeout = TEST_TIMEOUT);
 
@@ -178,6 +179,26 @@ Test(edits, a_start_follows_its_file_and_otherwise_keeps_the_operators_delay)
     write_start(box, start + 7200);
     server = process_server(box, flags);
     expect_start(box, &server, start + 7200);
+    process_stop(server.process);
+}
+
+Test(edits, a_restart_moves_the_starts_of_a_whole_hall)
+{
+    time_t start = time(NULL) + 3600;
+    sandbox *box = sandbox_open();
+    const char *const *flags =
+        WORDS("--config", sandbox_path(box, ""), "--state", sandbox_path(box, "state"));
+    const char *cup = write_start(box, start);
+    for (int i = 0; i < 100; i++) {
+        cr_assert_eq(symlink(cup, sandbox_path(box, sandbox_format(box, "z%d.ini", i))), 0);
+    }
+    process_stop(process_server(box, flags).process);
+    write_start(box, start + 3600);
+    endpoint server = process_server(box, flags);
+    cr_expect(is_accepted(process_event(server.process, "reloaded")));
+    json_t *last = process_event(
+        process_ctl(box, &server, WORDS("--json", "--room", "z99", "status")), "status");
+    cr_expect_gt(event_number(last, "remaining_us"), RS_HOUR / RS_MICROSECOND);
     process_stop(server.process);
 }
 
