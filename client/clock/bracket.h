@@ -85,7 +85,7 @@ static inline double square(double value)
 
 static inline double mix(double first, double second, double share)
 {
-    return first + (second - first) * share;
+    return first * (1 - share) + second * share;
 }
 
 #endif

@@ -124,12 +124,13 @@ static double mean_step(const bracket_window *all, double rate)
     double walls = 0;
     double trips = 0;
     double steps = 0;
-    for (size_t edge = all->count - block; edge >= block; edge -= block / 2, steps++) {
+    for (size_t edge = all->count - block; edge >= block; edge -= block / 2) {
         bracket older = tightest(all, edge - block, edge, rate);
         bracket newer = tightest(all, edge, edge + block, rate);
         walls += greater(fabs(newer.low - older.low), fabs(newer.high - older.high));
         const offset_sample *next = &all->samples[edge];
         trips += fabs(quickest_trip(next, block) - quickest_trip(next - block, block));
+        steps++;
     }
     return lesser(walls, 2 * trips) / steps * (double)block / BLOCK;
 }

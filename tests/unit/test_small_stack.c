@@ -6,7 +6,7 @@
 
 TestSuite(small_stack, .timeout = TEST_TIMEOUT);
 
-#define STACK_BYTES (32 * 1024)
+#define STACK_BYTES ((size_t)32 * 1024)
 #define OFFSET_NS   SECONDS(77)
 
 /* Runs until the history is full. Assertions need more stack than this thread has. */
