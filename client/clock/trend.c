@@ -31,10 +31,6 @@
 #define FIRM_CROWD 0.16
 #define SOFT_CROWD 0.08
 
-/* The midline is slow to follow a clock that changes, so it may pull the estimate no further from
- * the corridors than this many steps. */
-#define LEASH 2.5
-
 /* The quickest request and the quickest reply of a stretch, which need not belong to one exchange,
  * carried to time zero at `rate`. */
 static inline bracket tightest(const bracket_window *all, size_t from, size_t to, double rate)
@@ -163,11 +159,10 @@ offset_line trend_fit(const bracket_window *all)
     }
     midline middle = midline_fit(all);
     offset_line corridors = merged_corridors(all, middle.line.rate);
-    double step = mean_step(all, middle.line.rate);
+    double step = mean_step(all, middle.line.rate) / middle.scatter;
     double near_walls = crowd(all, corridors.rate, middle.scatter / 2);
-    double soft = lesser(softness(step / middle.scatter, FIRM_STEP, SOFT_STEP),
-                         softness(near_walls, FIRM_CROWD, SOFT_CROWD));
-    double pull = clamp(middle.line.offset - corridors.offset, -LEASH * step, LEASH * step);
-    return (offset_line){corridors.offset + soft * pull,
+    double soft =
+        lesser(softness(step, FIRM_STEP, SOFT_STEP), softness(near_walls, FIRM_CROWD, SOFT_CROWD));
+    return (offset_line){mix(corridors.offset, middle.line.offset, soft),
                          mix(corridors.rate, middle.line.rate, soft)};
 }

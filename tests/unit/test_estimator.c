@@ -193,6 +193,14 @@ Test(estimator, it_learns_the_drift)
     }
 }
 
+/* Short corridors that doubted so large a rate would now and then contradict the long ones. */
+Test(estimator, a_large_drift_causes_no_lapses)
+{
+    world w;
+    settle(&w, INTERNET, -480);
+    EXPECT_UNDER(run_seconds(&w, 5000), US(500));
+}
+
 Test(estimator, it_works_in_microseconds_on_loopback)
 {
     world w;
