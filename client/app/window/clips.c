@@ -100,7 +100,7 @@ static bool read_clip(sound_clip *clip, const char *path, problem *why)
     SF_INFO format = {0};
     SNDFILE *file = sf_open(path, SFM_READ, &format);
     bool read = file ? convert(clip, file, &format, why)
-                     : problem_set(why, "it is not a WAV, OGG or MP3 sound");
+                     : problem_set(why, "it is not a WAV, OGG or MP3 sound, or is damaged");
     if (file) {
         sf_close(file);
     }

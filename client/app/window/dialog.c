@@ -113,7 +113,8 @@ static void draw_link(const painter *pen, const char *link)
     if (!*link || !qr_code_make(&code, link)) {
         draw_prompt(pen, open_card(pen, 24 * pen->body, 4 * pen->body),
                     *link ? link : "There is no link for phones",
-                    *link ? "Open it in a browser" : "It needs a server that runs with --web");
+                    *link ? "Open it in a browser"
+                          : "It needs a connection to a server that runs with --web");
         return;
     }
     box most = largest_card(pen);
