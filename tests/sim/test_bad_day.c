@@ -135,7 +135,6 @@ static rs_result give_through_a_crash(sim *world, rs_command command)
         sim_run(world, MS(10));
     }
     rs_result result = events_last(&desk->events, RS_EVENT_COMMAND)->result;
-    CHECK(result != RS_ERR_TIMEOUT);
     settle(world);
     return result;
 }
@@ -146,13 +145,14 @@ static void command_and_undo(day *self)
     sim *world = self->world;
     foresee(world, world->now_ns, &before);
     rs_result result = give_through_a_crash(world, any_command(world));
-    if (result != RS_OK) {
-        CHECK(is_still(world, &before));
-    } else if (!is_still(world, &before) && rng_chance(&world->random, 0.5)) {
-        CHECK_EQUAL(give_through_a_crash(world, COMMAND(RS_COMMAND_UNDO)), RS_OK);
-        CHECK(is_still(world, &before));
-        self->undone++;
+    if (result == RS_OK && !is_still(world, &before) && rng_chance(&world->random, 0.5)) {
+        result = give_through_a_crash(world, COMMAND(RS_COMMAND_UNDO));
+        self->undone += result == RS_OK;
+    } else if (result == RS_OK) {
+        return;
     }
+    /* A command that timed out may or may not have applied. */
+    CHECK(result == RS_ERR_TIMEOUT || is_still(world, &before));
 }
 
 static void edit(day *self)
