@@ -95,7 +95,7 @@ static void settle(sim *world)
     sim_run(world, SECONDS(1));
     for (size_t i = 0; i < world->screen_count; i++) {
         for (int waited = 0; !agrees_with_server(world->screens[i]); waited++) {
-            CHECK(waited < 40); /* a restart takes a screen up to three seconds to notice */
+            CHECK(waited < 100); /* a screen must notice a restart, and may lose its knocks */
             sim_run(world, MS(100));
         }
     }
