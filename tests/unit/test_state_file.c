@@ -1,4 +1,4 @@
-/* tests/golden/state-1.json was written by the first release. Every later one must open it. */
+/* Each tests/golden/state-N.json was written in format N. Every later release must open it. */
 #include "server/app/state_file.h"
 #include "server/match/match_file.h"
 #include "shared/cli/file.h"
@@ -10,29 +10,34 @@
 
 TestSuite(state_file, .timeout = TEST_TIMEOUT);
 
+#define STATE_1 "tests/golden/state-1.json"
+#define MATCH_1 "tests/golden/state-1.ini"
+#define STATE_2 "tests/golden/state-2.json"
+#define MATCH_2 "tests/golden/state-2.ini"
+
 #define GOLDEN_REMAINING_NS INT64_C(3178576331314)
 
-static char *golden_text(size_t *length)
+static char *text_of(const char *path, size_t *length)
 {
-    char *text = file_read("tests/golden/state-1.json", 65536, length);
+    char *text = file_read(path, 65536, length);
     cr_assert(text, "run the tests from the top folder");
     return text;
 }
 
-static state_file golden_state(void)
+static state_file state_in(const char *path)
 {
     size_t length = 0;
-    char *text = golden_text(&length);
+    char *text = text_of(path, &length);
     state_file state;
     cr_assert_eq(state_file_decode(text, length, &state), RS_OK);
     free(text);
     return state;
 }
 
-static rs_authority *golden_match(void (*edit)(match_file *))
+static rs_authority *match_in(const char *path, void (*edit)(match_file *))
 {
     problem why;
-    match_file *file = match_file_load("tests/golden/state-1.ini", &why);
+    match_file *file = match_file_load(path, &why);
     cr_assert(file, "%s", why.text);
     if (edit) {
         edit(file);
@@ -54,7 +59,7 @@ static rs_reading read_at(const rs_authority *server, int64_t local_ns)
 /* The message of that type which a newcomer is sent. */
 static message told_to_newcomer(rs_authority *server, message_type type)
 {
-    message said = {.type = MSG_HELLO, .versions = OUR_VERSIONS};
+    message said = {.type = MSG_HELLO, .versions = OUR_VERSIONS, .hello.name = "Ada"};
     uint8_t buffer[RS_MAX_PACKET];
     char reason[RS_TEXT_SIZE];
     rs_packet packet;
@@ -70,8 +75,8 @@ static message told_to_newcomer(rs_authority *server, message_type type)
 
 Test(state_file, format_1_opens_whole)
 {
-    state_file state = golden_state();
-    rs_authority *server = golden_match(NULL);
+    state_file state = state_in(STATE_1);
+    rs_authority *server = match_in(MATCH_1, NULL);
     cr_assert_eq(rs_authority_restore(server, state.bytes, state.length, RS_MINUTE, 0), RS_OK);
     rs_reading reading = read_at(server, 0);
     cr_expect_str_eq(reading.phase, "round");
@@ -86,10 +91,43 @@ Test(state_file, format_1_opens_whole)
     free(state.bytes);
 }
 
+static rs_reading after_undo(rs_authority *server, int64_t now_ns)
+{
+    rs_command undo = {.size = sizeof undo, .type = RS_COMMAND_UNDO};
+    cr_assert_eq(rs_authority_command(server, NULL, &undo, now_ns), RS_OK);
+    return read_at(server, now_ns + SECONDS(1));
+}
+
+/* It was given `rounds 4`, `goto 2`, a press by Ada, `reopen`, another press, a message and
+ * `pause 2h`. */
+Test(state_file, format_2_opens_whole)
+{
+    state_file state = state_in(STATE_2);
+    rs_authority *server = match_in(MATCH_2, NULL);
+    for (size_t length = 0; length < state.length; length++) {
+        cr_expect_eq(rs_authority_restore(server, state.bytes, length, 0, 0), RS_ERR_CORRUPT);
+    }
+    cr_assert_eq(rs_authority_restore(server, state.bytes, state.length, RS_HOUR, 0), RS_OK);
+    rs_reading reading = read_at(server, 0);
+    cr_expect(reading.round == 2 && reading.rounds == 4 && reading.colour == RS_COLOUR(0x1e90ff));
+    cr_expect(strcmp(reading.display, "49:55") == 0 && reading.timeout_ns / RS_MINUTE == 60);
+    cr_expect(told_to_newcomer(server, MSG_STANDING).standing.barred);
+    message said = told_to_newcomer(server, MSG_NOTICE);
+    cr_expect_str_eq(said.notice.text, "Финал");
+    said = told_to_newcomer(server, MSG_RANKING);
+    cr_expect_str_eq(said.list.players[0].name, "결승전");
+    cr_expect_eq(after_undo(server, 0).undo, RS_COMMAND_REOPEN);
+    cr_expect_eq(after_undo(server, SECONDS(1)).undo, RS_COMMAND_GOTO);
+    cr_expect_eq(after_undo(server, SECONDS(2)).undo, RS_COMMAND_ROUNDS);
+    cr_expect_eq(after_undo(server, SECONDS(3)).rounds, 3);
+    rs_authority_destroy(server);
+    free(state.bytes);
+}
+
 Test(state_file, with_the_time_unknown_it_comes_back_paused)
 {
-    state_file state = golden_state();
-    rs_authority *server = golden_match(NULL);
+    state_file state = state_in(STATE_1);
+    rs_authority *server = match_in(MATCH_1, NULL);
     cr_assert_eq(rs_authority_restore(server, state.bytes, state.length, -1, 0), RS_OK);
     rs_reading reading = read_at(server, RS_HOUR);
     cr_expect(reading.state == RS_STATE_PAUSED && reading.remaining_ns == GOLDEN_REMAINING_NS);
@@ -115,7 +153,7 @@ static void relabel(match_file *file)
 
 static rs_result restore_into(void (*edit)(match_file *), const state_file *state)
 {
-    rs_authority *server = golden_match(edit);
+    rs_authority *server = match_in(MATCH_1, edit);
     rs_result result = rs_authority_restore(server, state->bytes, state->length, 0, 0);
     cr_expect_eq(read_at(server, 0).state == RS_STATE_WAITING, result != RS_OK);
     rs_authority_destroy(server);
@@ -124,7 +162,7 @@ static rs_result restore_into(void (*edit)(match_file *), const state_file *stat
 
 Test(state_file, other_cut_or_newer_bytes_change_nothing)
 {
-    state_file state = golden_state();
+    state_file state = state_in(STATE_1);
     cr_expect_eq(restore_into(lengthen, &state), RS_OK);
     cr_expect_eq(restore_into(rename_room, &state), RS_ERR_OTHER_MATCH);
     cr_expect_eq(restore_into(relabel, &state), RS_OK);
@@ -139,7 +177,7 @@ Test(state_file, other_cut_or_newer_bytes_change_nothing)
 Test(state_file, any_changed_character_is_noticed)
 {
     size_t length = 0;
-    char *text = golden_text(&length);
+    char *text = text_of(STATE_1, &length);
     state_file state;
     for (size_t i = 0; i < length; i++) {
         text[i] ^= 1;
