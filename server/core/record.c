@@ -11,9 +11,6 @@
 /* A past anchor is kept this long, for a press that is still on its way. */
 #define HISTORY_NS (2 * RS_SECOND)
 
-/* A time of day never comes out twice as quite the same server time. */
-#define SAME_START_NS RS_SECOND
-
 #define MAX_BARS RS_MAX_LISTED
 
 typedef struct {
@@ -57,9 +54,10 @@ record *record_create(const description *match, uint64_t run, int64_t now_ns)
         record_destroy(self);
         return NULL;
     }
-    steering with = {.schedule = &match->schedule, .start_ns = match->start_ns, .fresh_run = run};
-    self->latest =
-        (outlook){.point = steer_beginning(&with, now_ns), .rounds = match->schedule.head.rounds};
+    const schedule_head *head = &match->schedule.head;
+    self->latest = (outlook){
+        .point = anchor_beginning(&match->schedule, head->start, match->start_ns, run, now_ns),
+        .rounds = head->rounds};
     self->line.plan = (plan){.revision = 1, .count = 1, .anchors = {self->latest.point}};
     self->start_ns = match->start_ns;
     self->described_rounds = self->latest.rounds;
@@ -131,18 +129,6 @@ bool record_bars(const record *self, race which, const identity *who)
 
 /* ---- From outlook to plan ---- */
 
-/* No real match comes near these limits, but a restored one may begin at them. Past them, a plan
- * could be neither sent nor saved. */
-static outlook within_limits(outlook self)
-{
-    anchor *point = &self.point;
-    point->step = min_i64(point->step, MAX_STEP);
-    point->remaining_ns = clamp_i64(point->remaining_ns, -MAX_SERVER_NS, MAX_SERVER_NS);
-    point->length_ns = min_i64(point->length_ns, MAX_SERVER_NS);
-    point->began_ns = clamp_i64(point->began_ns, -MAX_SERVER_NS, MAX_SERVER_NS);
-    return self;
-}
-
 /* Older anchors mean nothing under another schedule, so an edit begins the plan afresh. */
 static void plan_outlook(record *self, outlook next, bool afresh, int64_t now_ns)
 {
@@ -157,7 +143,7 @@ static void plan_outlook(record *self, outlook next, bool afresh, int64_t now_ns
            (points->count > 1 && points->anchors[1].at_ns < now_ns - HISTORY_NS)) {
         drop_oldest(points->anchors, sizeof(anchor), &points->count, 1);
     }
-    self->latest = within_limits(next);
+    self->latest = outlook_within_limits(next);
     self->line.schedule = played;
     points->anchors[points->count++] = self->latest.point;
     points->undo = self->undo_count ? self->undo[self->undo_count - 1].command : RS_COMMAND_NONE;
@@ -182,15 +168,6 @@ void record_freeze(record *self, int64_t now_ns)
 }
 
 /* ---- Commands ---- */
-
-static bool has_moved(const outlook *before, const outlook *after)
-{
-    const anchor *a = &before->point;
-    const anchor *b = &after->point;
-    return before->rounds != after->rounds || a->run != b->run || a->step != b->step ||
-           a->remaining_ns != b->remaining_ns || a->motion != b->motion ||
-           a->opening != b->opening || a->resumes_ns != b->resumes_ns;
-}
 
 static rs_result undo(record *self, outlook *next)
 {
@@ -224,10 +201,10 @@ static rs_result steer(record *self, outlook *next, const msg_command *command,
     *refusal = with.refusal;
     self->last_run += next->point.run != before.point.run;
     self->last_opening += next->point.opening == with.fresh_opening;
-    if (has_moved(&before, next)) {
+    if (outlook_has_moved(&before, next)) {
         drop_oldest(self->undo, sizeof(undo_entry), &self->undo_count,
                     self->undo_count == RS_MAX_UNDO);
-        self->undo[self->undo_count++] = (undo_entry){command->type, within_limits(before)};
+        self->undo[self->undo_count++] = (undo_entry){command->type, outlook_within_limits(before)};
     }
     return result;
 }
@@ -269,23 +246,13 @@ rs_result record_command(record *self, const msg_command *command, const identit
 
 /* ---- Edits ---- */
 
-/* What the operator has set stands, unless the edit changes that very thing. */
-static bool edit_outlook(const record *self, outlook *edited, const description *match,
-                         int64_t at_ns)
+static bool carry_over(const record *self, outlook *edited, const description *match, int64_t at_ns)
 {
-    steering with = {.schedule = &match->schedule, .start_ns = match->start_ns};
-    uint32_t rounds = match->schedule.head.rounds;
-    int64_t moved_ns = match->start_ns - self->start_ns;
-    *edited = outlook_at(*edited, &self->line.schedule, at_ns);
-    anchor *point = &edited->point;
-    if (point->step == STEP_BEFORE_START &&
-        (moved_ns >= SAME_START_NS || moved_ns <= -SAME_START_NS)) {
-        point->remaining_ns = match->start_ns - at_ns;
-        point->length_ns = point->planned_ns = max_i64(point->remaining_ns, 0);
-        point->rewinds++;
-    }
-    return steer_edit(edited, &self->line.schedule, &with,
-                      rounds == self->described_rounds ? edited->rounds : rounds);
+    description old = {.schedule =
+                           schedule_with_rounds(&self->line.schedule, self->described_rounds),
+                       .start_ns = self->start_ns};
+    *edited = outlook_at(*edited, &old.schedule, at_ns);
+    return edit_outlook(edited, &old, match);
 }
 
 /* An outlook whose phase is gone cannot be brought back, and nor can those before it. */
@@ -293,11 +260,11 @@ static void edit_undo(record *self, const description *match, int64_t at_ns)
 {
     for (uint32_t i = self->undo_count; i-- > 0;) {
         outlook *before = &self->undo[i].before;
-        if (!edit_outlook(self, before, match, at_ns)) {
+        if (!carry_over(self, before, match, at_ns)) {
             drop_oldest(self->undo, sizeof(undo_entry), &self->undo_count, i + 1);
             return;
         }
-        *before = within_limits(*before);
+        *before = outlook_within_limits(*before);
     }
 }
 
@@ -322,7 +289,7 @@ rs_result record_edit(record *self, const description *match, timing when,
 {
     const outlook before = outlook_then(self, when.at_ns);
     outlook next = before;
-    if (!edit_outlook(self, &next, match, next.point.at_ns)) {
+    if (!carry_over(self, &next, match, next.point.at_ns)) {
         return refuse_edit(self, match, when.at_ns, reason);
     }
     edit_undo(self, match, next.point.at_ns);
@@ -332,7 +299,7 @@ rs_result record_edit(record *self, const description *match, timing when,
     REQUIRE(schedule_copy(&self->line.schedule, &played), RS_ERR_MEMORY);
     self->start_ns = match->start_ns;
     self->described_rounds = match->schedule.head.rounds;
-    if (edited || has_moved(&before, &next)) {
+    if (edited || outlook_has_moved(&before, &next)) {
         plan_outlook(self, next, edited, when.given_ns);
     }
     return RS_OK;
@@ -363,13 +330,6 @@ static void schedule_layout(wire *w, schedule *phases)
         wire_phase(w, &phases->phases[i]);
     }
     wire_require(w, phases->phases && schedule_finish(phases), "its phases are out of order");
-}
-
-static void outlook_layout(wire *w, outlook *saved)
-{
-    wire_anchor(w, &saved->point);
-    wire_uint(w, &saved->rounds, 4, RS_MAX_ROUNDS);
-    wire_uint(w, &saved->last_round, 4, RS_MAX_ROUNDS);
 }
 
 static void bar_layout(wire *w, bar *saved)

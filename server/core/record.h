@@ -3,18 +3,12 @@
 #ifndef SERVER_CORE_RECORD_H
 #define SERVER_CORE_RECORD_H
 
+#include "server/core/edit.h"
 #include "server/core/identity.h"
 #include "shared/message.h"
 #include "shared/wire.h"
 
 typedef struct record record;
-
-/* A match as the game has described it. */
-typedef struct {
-    schedule schedule;
-    int64_t start_ns;
-    char source[RS_TITLE_SIZE];
-} description;
 
 /* When a change is given, and when it is to take effect. */
 typedef struct {

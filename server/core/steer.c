@@ -13,48 +13,6 @@ typedef struct {
     uint32_t round;
 } move;
 
-schedule outlook_schedule(const outlook *self, const schedule *base)
-{
-    return schedule_with_rounds(base, self->last_round ? self->last_round : self->rounds);
-}
-
-outlook outlook_at(outlook self, const schedule *base, int64_t server_ns)
-{
-    schedule phases = outlook_schedule(&self, base);
-    self.point.cuts &= self.point.at_ns == server_ns;
-    self.point = anchor_advance(self.point, &phases, server_ns);
-    self.point.at_ns = server_ns;
-    return self;
-}
-
-static void enter_step(anchor *point, const schedule *phases, int64_t step)
-{
-    const phase *entered = schedule_phase(phases, step);
-    point->step = step;
-    point->began_ns = point->at_ns;
-    point->remaining_ns = point->length_ns = point->planned_ns = entered ? entered->length_ns : 0;
-}
-
-static anchor beginning(const steering *with, int64_t at_ns, rs_start start)
-{
-    bool by_itself = start == RS_START_NOW || start == RS_START_AT;
-    anchor point = {.at_ns = at_ns,
-                    .run = with->fresh_run,
-                    .motion = by_itself ? MOTION_RUNNING : MOTION_WAITING};
-    enter_step(&point, with->schedule, start == RS_START_AT ? STEP_BEFORE_START : 0);
-    if (start == RS_START_AT) {
-        /* A start in the past is an overrun, which the timeline carries into the match. */
-        point.remaining_ns = with->start_ns - at_ns;
-        point.length_ns = point.planned_ns = max_i64(point.remaining_ns, 0);
-    }
-    return point;
-}
-
-anchor steer_beginning(const steering *with, int64_t at_ns)
-{
-    return beginning(with, at_ns, with->schedule->head.start);
-}
-
 static rs_result refuse(const move *self, rs_result result, const char *why)
 {
     self->with->refusal = why;
@@ -74,7 +32,8 @@ static rs_result reset(const move *self)
     rs_start start = self->phases.head.start;
     bool start_has_passed = start == RS_START_AT && self->with->start_ns <= self->point->at_ns;
     *self->point =
-        beginning(self->with, self->point->at_ns, start_has_passed ? RS_START_OPERATOR : start);
+        anchor_beginning(&self->phases, start_has_passed ? RS_START_OPERATOR : start,
+                         self->with->start_ns, self->with->fresh_run, self->point->at_ns);
     self->outlook->last_round = 0;
     return RS_OK;
 }
@@ -94,7 +53,7 @@ static rs_result start(const move *self)
     } else if (self->state == RS_STATE_HELD ||
                (self->state == RS_STATE_RUNNING &&
                 is_interlude(schedule_phase(&self->phases, point->step)))) {
-        enter_step(point, &self->phases, point->step + 1);
+        anchor_enter(point, &self->phases, point->step + 1);
     } else if (self->state != RS_STATE_PAUSED) {
         return RS_ERR_STARTED;
     }
@@ -111,7 +70,7 @@ static rs_result next(const move *self, int64_t to_step)
     }
     REQUIRE(to_step >= 0 && to_step <= point->step + 1, RS_ERR_RANGE);
     if (to_step == 0 || to_step > point->step) {
-        enter_step(point, &self->phases, point->step + 1);
+        anchor_enter(point, &self->phases, point->step + 1);
     }
     return RS_OK;
 }
@@ -148,7 +107,7 @@ static rs_result finish(const move *self)
 {
     self->outlook->last_round = (uint32_t)min_i64(self->round, RS_MAX_ROUNDS);
     schedule shortened = outlook_schedule(self->outlook, &self->phases);
-    enter_step(self->point, &shortened, shortened.end_step);
+    anchor_enter(self->point, &shortened, shortened.end_step);
     set_motion(self->point, MOTION_RUNNING);
     return RS_OK;
 }
@@ -164,7 +123,7 @@ static rs_result jump(const move *self, int64_t step)
 {
     anchor *point = self->point;
     REQUIRE(schedule_phase(&self->phases, step), RS_ERR_NO_PHASE);
-    enter_step(point, &self->phases, step);
+    anchor_enter(point, &self->phases, step);
     open_afresh(self);
     point->rewinds++;
     point->motion = point->motion == MOTION_WAITING ? MOTION_PAUSED : point->motion;
@@ -232,24 +191,6 @@ static rs_result reopen(const move *self)
     return runs_on ? RS_OK : jump(self, step);
 }
 
-/* A match that has finished after `round` goes on from there, if it now has more rounds. */
-static void carry_on(outlook *self, const schedule *base, uint32_t round, bool extended)
-{
-    int64_t end_step = schedule_with_rounds(base, round).end_step;
-    self->last_round = extended ? 0 : round;
-    schedule phases = outlook_schedule(self, base);
-    if (schedule_phase(&phases, end_step)) {
-        enter_step(&self->point, &phases, end_step);
-        self->point.rewinds++;
-    }
-    self->point.step = end_step;
-}
-
-static bool has_more_than(uint32_t rounds, uint32_t round)
-{
-    return rounds == 0 || rounds > round;
-}
-
 static rs_result set_rounds(const move *self, int64_t rounds)
 {
     REQUIRE(rounds >= 0 && rounds <= RS_MAX_ROUNDS, RS_ERR_RANGE);
@@ -258,10 +199,10 @@ static rs_result set_rounds(const move *self, int64_t rounds)
     self->outlook->rounds = (uint32_t)rounds;
     schedule changed = schedule_with_rounds(&self->phases, (uint32_t)rounds);
     if (self->state == RS_STATE_FINISHED) {
-        carry_on(self->outlook, &changed, self->round,
-                 has_more_than((uint32_t)rounds, self->round));
+        outlook_carry_on(self->outlook, &changed, self->round,
+                         rounds_go_past((uint32_t)rounds, self->round));
     } else if (self->point->step >= changed.end_step) {
-        enter_step(self->point, &changed, changed.end_step);
+        anchor_enter(self->point, &changed, changed.end_step);
     }
     return RS_OK;
 }
@@ -322,48 +263,4 @@ rs_result steer_command(outlook *self, steering *with, const msg_command *comman
     REQUIRE(command->seen == SEEN_ANY || command->began_ns == self->point.began_ns,
             RS_ERR_MOVED_ON);
     return apply(&work, command);
-}
-
-/* ---- Edits ---- */
-
-/* No phase has been entered, so the first one takes the edit like the others. */
-static void edit_before_start(anchor *point, const schedule *old, const steering *with)
-{
-    anchor fresh = steer_beginning(with, point->at_ns);
-    if (with->schedule->head.start != old->head.start) {
-        fresh.run = point->run;
-        fresh.rewinds = point->rewinds + 1;
-        *point = fresh;
-    } else if (point->step == 0 && with->schedule->phases->length_ns != old->phases->length_ns) {
-        point->remaining_ns = point->length_ns = point->planned_ns =
-            with->schedule->phases->length_ns;
-    }
-}
-
-bool steer_edit(outlook *self, const schedule *old, const steering *with, uint32_t rounds)
-{
-    anchor *point = &self->point;
-    schedule played = outlook_schedule(self, old);
-    const phase *running = schedule_phase(&played, point->step);
-    uint32_t round = schedule_round(&played, point->step);
-    bool extended = rounds != self->rounds && has_more_than(rounds, round);
-    self->rounds = rounds;
-    if (point->step >= played.end_step) {
-        carry_on(self, with->schedule, (uint32_t)min_i64(round, RS_MAX_ROUNDS), extended);
-        return true;
-    }
-    if (!running || point->motion == MOTION_WAITING) {
-        edit_before_start(point, old, with);
-        return true;
-    }
-    schedule edited = outlook_schedule(self, with->schedule);
-    const phase *found =
-        schedule_find(&edited, running->name, schedule_earlier_namesakes(old, running));
-    int64_t step = schedule_step(&edited, found, round);
-    point->rewinds += step != point->step; /* its number may be one that was played before */
-    point->step = step;
-    if (found && found->end != RS_END_OVERTIME) {
-        point->remaining_ns = max_i64(point->remaining_ns, 0); /* overtime is not carried on */
-    }
-    return point->step != NO_STEP;
 }

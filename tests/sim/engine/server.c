@@ -22,10 +22,10 @@ static void must(sim *world, rs_result result, const char *what)
     }
 }
 
-static void discard(snapshot *state)
+static void discard(saved_state *state)
 {
     free(state->bytes);
-    *state = (snapshot){0};
+    *state = (saved_state){0};
 }
 
 void server_start(sim *world, server_config config)
@@ -51,7 +51,7 @@ void server_restart(sim *world)
     for (size_t i = 0; i < self->config.match_count; i++) {
         must(world, rs_authority_add_room(self->authority, &self->config.matches[i]), "add a room");
     }
-    const snapshot *state = &self->stored;
+    const saved_state *state = &self->stored;
     if (state->bytes) {
         int64_t away_ns = self->config.downtime_unknown ? -1 : world->now_ns - state->taken_ns;
         must(world,
@@ -118,7 +118,7 @@ rs_result server_reload(sim *world, const rs_match *const *matches, size_t count
 static void begin_save(sim *world)
 {
     const rs_authority *authority = world->server.authority;
-    snapshot *state = &world->server.writing;
+    saved_state *state = &world->server.writing;
     rs_authority_save(authority, local_now(world), NULL, 0, &state->length);
     state->bytes = sim_allocate(state->length);
     state->taken_ns = world->now_ns;
@@ -141,7 +141,7 @@ static void finish_save(sim *world)
     } else {
         discard(&self->stored);
         self->stored = self->writing;
-        self->writing = (snapshot){0};
+        self->writing = (saved_state){0};
     }
     if (self->config.dies_after_save) {
         self->config.dies_after_save = false;

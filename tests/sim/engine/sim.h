@@ -41,7 +41,7 @@ typedef struct {
     uint8_t *bytes;
     size_t length;
     int64_t taken_ns;
-} snapshot;
+} saved_state;
 
 typedef struct {
     server_config config;    /* a scenario may change it at any time */
@@ -50,8 +50,8 @@ typedef struct {
     int64_t offset_ns;       /* server time minus that clock */
     transport *peers[SIM_MAX_PEERS];
     size_t peers_used;
-    snapshot stored;
-    snapshot writing;
+    saved_state stored;
+    saved_state writing;
     int64_t stalled_until_ns;
     int64_t due_ns;
     event_log events;
