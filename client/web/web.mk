@@ -29,7 +29,7 @@ WASM_CFLAGS := -nostdlibinc -isystem $(WASI_INCLUDE) $(LANGUAGE) $(WARNINGS) \
                -Wno-missing-prototypes $(filter -Werror,$(CFLAGS))
 
 # With the stack first in memory, an overflow traps instead of overwriting the data.
-WASM_LDFLAGS := -nostartfiles -Wl,--no-entry,--stack-first,-z,stack-size=131072,--strip-all \
+WASM_LDFLAGS := -nostartfiles -Wl,--no-entry,--stack-first,-z,stack-size=65536,--strip-all \
                 -Wl,--export=calloc,--export=free
 
 WASM_SOURCES := $(call sources,shared shared/text client/clock client/core client/view client/web)

@@ -18,7 +18,9 @@ async function openTile(room) {
     const element = /** @type {HTMLElement} */ (template.content.children[0].cloneNode(true));
     element.setAttribute("href", `./?${new URLSearchParams({ room })}`);
     const paint = painter(grid.appendChild(element));
-    const stop = follow(timer, (view) => paint({ ...view, title: view.title || room }));
+    const stop = follow(timer, (view) => {
+        paint({ ...view, title: view.title || room, room: view.title ? room : "" });
+    });
     const close = () => {
         stop();
         timer.close();

@@ -83,7 +83,7 @@ function drawControls(view) {
 /** @param {Timer} timer */
 async function drawLists(timer) {
     const names = await timer.rooms();
-    const here = timer.view().room;
+    const here = timer.view().room || query.get("room") || names[0];
     const offered = names.includes(here) ? names : [here, ...names];
     if (offered.join("\n") !== [...rooms.options].map(({ value }) => value).join("\n")) {
         rooms.replaceChildren(...offered.map((name) => new Option(name, name)));

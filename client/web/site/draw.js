@@ -63,7 +63,10 @@ export function drawRows(list, rows) {
 function shrink(element) {
     element.style.fontSize = "";
     let size = parseFloat(getComputedStyle(element).fontSize);
-    while (element.scrollHeight > element.clientHeight + size / 4 && size > 8) {
+    const overflows = () =>
+        element.scrollHeight > element.clientHeight + 1 ||
+        element.scrollWidth > element.clientWidth + 1;
+    while (overflows() && size > 6) {
         size *= 0.92;
         element.style.fontSize = `${size}px`;
     }
@@ -135,7 +138,7 @@ export function painter(root) {
         if (stack) {
             drawStack(stack, view.digits);
         }
-        const next = [view.widest, view.digits.length, view.rows.length].join();
+        const next = [view.widest, view.digits.length, ...view.rows.map(({ name }) => name)].join();
         if (next !== shape || changed.some((element) => element.closest(".fit"))) {
             [shape, widest] = [next, view.widest];
             fit();

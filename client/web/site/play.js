@@ -10,13 +10,11 @@ const button = find("#buzzer");
 
 /** @param {View} view */
 function drawButton(view) {
-    const own = view.rows.find((row) => row.own && row.place);
-    const racing = view.action === "buzz";
-    const caption = own && !racing ? own.place : CAPTIONS[view.action];
-    write(find("b", button), caption);
-    write(find("span", button), view.hint || (own?.detail ?? ""));
-    button.classList.toggle("placed", Boolean(own) && !racing);
-    button.classList.toggle("won", Boolean(own?.lit) && !racing);
+    const own = view.rows.find((row) => row.own && row.place && view.action === "wait");
+    write(find("b", button), own?.place ?? CAPTIONS[view.action]);
+    write(find("span", button), [view.hint, own?.detail].filter(Boolean).join(" · "));
+    button.classList.toggle("placed", Boolean(own));
+    button.classList.toggle("won", Boolean(own?.lit));
 }
 
 /**
