@@ -9,5 +9,6 @@ $(BUILD)/roundsync-bench-clock: $(call objects,tests/bench/clock tests/sim/engin
 	$(call link,CLI)
 
 .PHONY: bench
-bench: all ## measure the clock, simulated and real, against its targets (two minutes)
+bench: all ## measure the clock and the pages against their targets (three minutes)
 	@ROUNDSYNC_BUILD=$(BUILD) $(BUILD)/roundsync-bench-clock
+	@$(BENCH_WEB)

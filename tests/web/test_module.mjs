@@ -1,0 +1,91 @@
+// /roundsync.js, as another site uses it.
+
+import assert from "node:assert/strict";
+import { SECRET, until } from "./programs.mjs";
+import { LONG_ROUND, scene } from "./scene.mjs";
+
+async function join(url, options) {
+    const { connect } = await import(`${url}roundsync.js`);
+    self.timer = await connect(options);
+    return self.timer.read();
+}
+
+// The thread stops until then, and so does its performance.now(), as in a device that sleeps.
+function sleepUntil(wallMs, lostMs) {
+    const now = performance.now.bind(performance);
+    while (Date.now() < wallMs) {
+        continue;
+    }
+    performance.now = () => now() - lostMs;
+    return self.timer?.read();
+}
+
+scene("another origin's page and a native client agree", { main: LONG_ROUND }, async (set) => {
+    const native = set.venue.client();
+    const page = await set.visit((await set.site()).home);
+    assert.equal(await page.run(() => isSecureContext), false);
+    const ours = await page.run(join, set.venue.url, { room: "main" });
+    const { event, ...theirs } = await native.heard("tick");
+
+    assert.equal(event, "tick");
+    assert.deepEqual(Object.keys(ours).sort(), Object.keys(theirs).sort());
+    const end = (tick) => tick.server_us + tick.remaining_us;
+    assert.ok(Math.abs(end(ours) - end(theirs)) <= 1);
+    assert.ok((await set.venue.judge(page))(ours) <= ours.bound_us);
+
+    const [before, tick, later] = await page.run(() => {
+        return [performance.now(), self.timer.read(), performance.now()];
+    });
+    assert.ok(before * 1000 - 1 <= tick.local_us && tick.local_us <= later * 1000 + 1);
+    assert.ok(tick.server_us > ours.server_us);
+});
+
+scene("`server` names another, and a refusal rejects", { main: LONG_ROUND }, async (set) => {
+    const other = await set.site();
+    const page = await set.visit(other.home);
+    const server = other.url.slice(0, -1);
+    await assert.rejects(page.run(join, set.venue.url, { server, room: "attic" }), /room/);
+    await assert.rejects(page.run(join, set.venue.url, { name: "é".repeat(32) }), /63 bytes/);
+    await page.run(join, set.venue.url, { server, secret: SECRET, name: "Game" });
+
+    const [added, nonsense, screens] = await page.run(() => {
+        const { timer } = self;
+        const commands = [timer.command("add", { seconds: 90 }), timer.command("explode")];
+        return Promise.all([...commands, timer.screens()]);
+    });
+    assert.deepEqual([added.accepted, nonsense.accepted], [true, false]);
+    assert.deepEqual(screens.map(({ name }) => name), ["Game"]);
+    await set.venue.server.heard("command", (event) => event.command === "add");
+});
+
+scene("a clock that has slept is not called synced", { main: LONG_ROUND }, async (set) => {
+    const page = await set.visit((await set.site()).home);
+    await page.run(join, set.venue.url, {});
+    const error = await set.venue.judge(page);
+    const lostMs = 700;
+    const wakeMs = Date.now() + lostMs + 300;
+    const [woken] = await Promise.all(
+        [page, page.worker].map((thread) => thread.run(sleepUntil, wakeMs, lostMs)),
+    );
+    const isInBound = (tick) => {
+        return error({ ...tick, local_us: tick.local_us + lostMs * 1000 }) <= tick.bound_us;
+    };
+    assert.equal(woken.status, "holdover");
+    assert.ok(isInBound(woken));
+
+    const synced = async () => {
+        const tick = await page.run(() => self.timer.read());
+        assert.ok(isInBound(tick), JSON.stringify(tick));
+        return tick.status === "synced";
+    };
+    await until(synced, () => "a new sync");
+});
+
+scene("time origins that disagree do not mislead", { main: LONG_ROUND }, async (set) => {
+    const page = await set.visit((await set.site()).home, () => {
+        Object.defineProperty(performance, "timeOrigin", { value: performance.timeOrigin - 6e4 });
+    });
+    const tick = await page.run(join, set.venue.url, {});
+    assert.ok((await set.venue.judge(page))(tick) <= tick.bound_us);
+    assert.ok(tick.bound_us < 30e6);
+});

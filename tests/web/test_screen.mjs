@@ -1,0 +1,132 @@
+// / and /board.
+
+import assert from "node:assert/strict";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { until } from "./programs.mjs";
+import { LONG_ROUND, scene } from "./scene.mjs";
+
+const TIMER = "[role=timer]";
+const TITLE = "Первенство области по быстрым шахматам среди юношей и девушек, второй игровой день";
+const HALL = `title = ${TITLE}
+[phase round]
+length = 10m
+label = ${"A label that goes on and on. ".repeat(8)}
+colour = #1e90ff
+[phase break]
+length = 2m`;
+
+function hiddenText() {
+    const outside = (box) => {
+        return box.left < 0 || box.top < 0 || box.right > innerWidth || box.bottom > innerHeight;
+    };
+    return [...document.querySelectorAll("[data-show]")]
+        .filter((part) => part.textContent && part.checkVisibility({ checkOpacity: true }))
+        .filter((part) => {
+            const cut = part.matches(".fit") && part.scrollHeight > part.clientHeight + 1;
+            return cut || outside(part.getBoundingClientRect());
+        })
+        .map((part) => part.dataset.show);
+}
+
+scene("a screen shows all that a native client does", { main: HALL }, async ({ venue, visit }) => {
+    const native = venue.client();
+    const page = await visit("?name=Stage");
+    await page.shows(".ahead", /^Next: Break · 2:00 Ends at \d\d:\d\d$/);
+    const ground = await page.run(() => getComputedStyle(document.documentElement).backgroundColor);
+    assert.equal(ground, "rgb(30, 144, 255)");
+
+    await venue.ctl("pause");
+    const { display } = await native.heard("tick", (tick) => tick.paused);
+    await page.shows(".state", /^Paused$/);
+    assert.equal(await page.text(TIMER), display);
+    assert.equal(await page.text(".title"), TITLE);
+    assert.match(await page.text("#spoken"), /Paused/);
+    assert.match(await page.text("#awake"), /Auto-Lock/);
+
+    for (const size of [[390, 844], [844, 390], [400, 100], [3840, 2160]]) {
+        await page.resize(...size);
+        let lost;
+        const whole = async () => (lost = await page.run(hiddenText)).length === 0;
+        await until(whole, () => `${lost} to be in sight at ${size}`);
+    }
+});
+
+scene("a screen counts on through a restart", { main: LONG_ROUND }, async ({ venue, visit }) => {
+    const page = await visit("");
+    await page.shows(".link", /Synced/);
+    await venue.server.kill();
+    await page.shows(".link", /Holdover .* the server is silent/);
+    const shown = await page.text(TIMER);
+    await page.shows(TIMER, new RegExp(`^(?!${shown})\\d:\\d\\d$`));
+
+    await venue.start();
+    await page.shows(".link", /Synced/);
+    await venue.ctl("message", "Back again");
+    await page.shows(".message", /^Back again$/);
+});
+
+scene("an overlay is transparent, under a sub-path too", { main: HALL }, async (set) => {
+    const page = await set.visit(`${(await set.site()).url}?view=clean`);
+    await page.shows(TIMER, /^\d+:\d\d$/);
+    const painted = await page.run(() => {
+        return [...document.querySelectorAll("*")]
+            .filter((part) => part.checkVisibility() && part.getBoundingClientRect().height > 0)
+            .filter((part) => getComputedStyle(part).backgroundColor !== "rgba(0, 0, 0, 0)")
+            .map((part) => `${part.tagName} ${part.className}`);
+    });
+    assert.deepEqual(painted, []);
+    assert.equal(await page.text(".title, .ahead, footer"), "");
+});
+
+const BRIEF = "start = operator\nrounds = 1\n[phase round]\nlength = 1.5s";
+scene("after one tap the cues sound", { main: BRIEF }, async ({ venue, visit }) => {
+    const page = await visit("", () => {
+        const { start } = AudioBufferSourceNode.prototype;
+        self.played = [];
+        AudioBufferSourceNode.prototype.start = function (when) {
+            const loud = this.buffer.getChannelData(0).some((sample) => sample > 0.1);
+            self.played.push(loud ? this.buffer.length : 0);
+            start.call(this, when);
+        };
+    });
+    await page.shows(TIMER, /^0:02$/);
+    await page.tap(".dial");
+    await page.shows("#sound", /^Mute$/);
+    await venue.ctl("start");
+    await page.shows("h1", /Finished/);
+    const played = await page.run(() => self.played);
+    assert.ok(played.length >= 2 && !played.includes(0), `played ${played}`);
+    assert.notEqual(played[0], played.at(-1));
+});
+
+scene("a page says why it cannot show a countdown", { main: LONG_ROUND }, async ({ visit }) => {
+    const lost = await visit("?room=attic");
+    await lost.shows(".face", /Refused by the server.*room/);
+    const old = await visit("", () => delete self.WebAssembly);
+    await old.shows("#trouble", /cannot run: this browser has no WebAssembly/);
+    old.complaints.length = 0;
+});
+
+const GONE = { main: LONG_ROUND, side: `title = Side hall\n${LONG_ROUND}` };
+scene("a screen follows a room that goes and comes back", GONE, async ({ venue, visit }) => {
+    const page = await visit("?room=side");
+    await page.shows(".title", /^Side hall$/);
+    rmSync(join(venue.folder, "side.ini"));
+    await venue.ctl("reload");
+    await page.shows("h1", /closed/);
+    venue.describe("side", `title = Open again\n${LONG_ROUND}`);
+    await venue.ctl("reload");
+    await page.shows(".title", /^Open again$/);
+});
+
+const WAITING = "start = operator\n[phase round]\nlength =";
+const ROOMS = Object.fromEntries([..."abcdefghijklmnopq"].map((room, index) => {
+    return [room, `${WAITING} ${index + 1}m`];
+}));
+scene("the board shows every room", ROOMS, async ({ visit }) => {
+    const page = await visit("board");
+    const times = Object.keys(ROOMS).map((_, index) => `${index + 1}:00`);
+    await page.shows(TIMER, new RegExp(`^${times.join("\\|")}$`));
+    assert.equal(await page.text("h2"), Object.keys(ROOMS).join("|"));
+});
