@@ -28,6 +28,7 @@ quiet   = $(if $(V),,@printf '  %-5s %s\n' $1 $@;)
 # ---- Packages ------------------------------------------------------------------------------------
 
 # Each library is its pkg-config name, or its -l flag if it has none, and its Debian package.
+CORE_USES    :=
 LIBRARY_USES := libenet:libenet-dev
 CLI_USES     := $(LIBRARY_USES) jansson:libjansson-dev libsodium:libsodium-dev \
                 libutf8proc:libutf8proc-dev $(call if_web,libqrencode:libqrencode-dev)
@@ -43,24 +44,27 @@ modules  = $(filter-out -l%,$(names))
 packages = $(foreach use,$1,$(lastword $(subst :, ,$(use))))
 
 # The shell asks pkg-config, not make, so that `make deps all` works on a bare machine.
-uses_cflags = $$($(PKG_CONFIG) --cflags $(call modules,$1) | sed 's/\(^\| \)-I/ -isystem /g')
+uses_cflags = $(if $1,$$($(PKG_CONFIG) --cflags $(call modules,$1) | sed 's/\(^\| \)-I/ -isystem /g'))
 uses_libs   = $$($(PKG_CONFIG) --libs $(call modules,$1)) $(filter -l%,$(names)) -lm -pthread
 
-SERVER_PACKAGES  = gcc libc6-dev pkg-config tzdata $(call packages,$(SERVER_USES))
-RUN_PACKAGES     = $(SERVER_PACKAGES) $(call packages,$(CLIENT_USES)) \
-                   fonts-inter fonts-dejavu-core fonts-noto-core fonts-noto-cjk \
-                   fonts-noto-color-emoji
+FONTS            = fonts-inter fonts-dejavu-core
+WORLD_FONTS      = fonts-noto-core fonts-noto-cjk fonts-noto-color-emoji
+LIBRARY_PACKAGES = gcc libc6-dev pkg-config $(call packages,$(LIBRARY_USES))
+SERVER_PACKAGES  = $(LIBRARY_PACKAGES) tzdata $(call packages,$(SERVER_USES))
+RUN_PACKAGES     = $(SERVER_PACKAGES) $(call packages,$(CLIENT_USES)) $(FONTS) $(WORLD_FONTS)
 TEST_PACKAGES    = $(RUN_PACKAGES) $(call packages,$(TEST_USES)) g++ git xvfb xdotool \
                    x11-xkb-utils xclip zbar-tools python3-enet
 ALL_PACKAGES     = $(TEST_PACKAGES) clang clang-format clang-tidy libclang-rt-dev shellcheck \
                    mypy pyflakes3 gcovr
 
-# `make deps` alone installs everything. Beside other goals it installs what they need.
+# `make deps` alone installs all that CI needs. Beside other goals it installs what they need.
 OTHER_GOALS := $(filter-out deps,$(MAKECMDGOALS))
 only_for     = $(and $(OTHER_GOALS),$(if $(filter-out $1,$(OTHER_GOALS)),,$2))
-PACKAGES     = $(sort $(or $(call only_for,server install-server,$(SERVER_PACKAGES)), \
-                           $(call only_for,all run tutorial install,$(RUN_PACKAGES)), \
-                           $(call only_for,all run test,$(TEST_PACKAGES)),$(ALL_PACKAGES)))
+PACKAGES     = $(sort $(or $(call only_for,core library install-lib,$(LIBRARY_PACKAGES)), \
+                           $(call only_for,server install-server,$(SERVER_PACKAGES)), \
+                           $(call only_for,all run tutorial install deb,$(RUN_PACKAGES)), \
+                           $(call only_for,all run test,$(TEST_PACKAGES)),$(ALL_PACKAGES)) \
+                      $(foreach goal,$(OTHER_GOALS),$(PACKAGES_$(goal))))
 AFTER_DEPS  := $(filter deps,$(MAKECMDGOALS))
 
 .PHONY: deps
@@ -78,12 +82,12 @@ deps: ## install the Debian or Ubuntu packages that are missing
 	        apt-get install -y -q --no-install-recommends $$missing; \
 	fi
 
-NEEDS := needs-LIBRARY needs-CLI needs-SERVER needs-CLIENT needs-TEST
+NEEDS := needs-CORE needs-LIBRARY needs-CLI needs-SERVER needs-CLIENT needs-TEST
 .PHONY: $(NEEDS)
 $(NEEDS): needs-%: | $(AFTER_DEPS)
 	@missing() { echo "The package $$1 is missing. 'make deps' installs it." >&2; exit 1; }; \
 	command -v $(firstword $(CC)) >/dev/null || missing $(firstword $(CC:cc=gcc)); \
-	command -v $(PKG_CONFIG) >/dev/null || missing pkg-config; \
+	$(if $($*_USES),command -v $(PKG_CONFIG) >/dev/null || missing pkg-config;) \
 	for use in $($*_USES); do name=$${use%:*}; case $$name in \
 	    -l*) $(CC) -print-file-name=lib$${name#-l}.so | grep -q / ;; \
 	    *) $(PKG_CONFIG) --exists $$name ;; \
@@ -92,7 +96,8 @@ $(NEEDS): needs-%: | $(AFTER_DEPS)
 # ---- Compiling -----------------------------------------------------------------------------------
 
 PURE_OBJECTS    := $(call objects,shared server/core client/clock client/core)
-LIBRARY_OBJECTS := $(PURE_OBJECTS) $(call objects,shared/os client/net)
+ADAPTER_OBJECTS := $(call objects,shared/os client/net)
+LIBRARY_OBJECTS := $(PURE_OBJECTS) $(ADAPTER_OBJECTS)
 CLI_OBJECTS     := $(call objects,shared/cli shared/text)
 SERVER_OBJECTS  := $(call objects,server/app server/match)
 CLIENT_OBJECTS  := $(call objects,client/view client/app client/app/*)
@@ -103,13 +108,17 @@ define uses
 $2: private USES := $($1_USES)
 $2: | needs-$1
 endef
-$(eval $(call uses,LIBRARY,$(LIBRARY_OBJECTS)))
+$(eval $(call uses,CORE,$(PURE_OBJECTS)))
+$(eval $(call uses,LIBRARY,$(ADAPTER_OBJECTS)))
 $(eval $(call uses,CLI,$(CLI_OBJECTS) $(CTL_OBJECTS)))
 $(eval $(call uses,SERVER,$(SERVER_OBJECTS)))
 $(eval $(call uses,CLIENT,$(CLIENT_OBJECTS)))
 
 # The static library is made by editing symbols, which link-time optimisation would hide.
 $(LIBRARY_OBJECTS): private LIBRARY_FLAGS := -fPIC -fvisibility=hidden -fno-lto
+
+# The core is plain C11, so the C library is not to declare more than that.
+$(PURE_OBJECTS): private LIBRARY_FLAGS += -U_GNU_SOURCE
 
 # Rewritten only when the flags change, so that everything is then rebuilt.
 FLAGS := $(subst ','\'',$(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $(LDLIBS))
@@ -130,18 +139,20 @@ link    = $(call quiet,LINK)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(
 
 # ---- The library ---------------------------------------------------------------------------------
 
-# One object with its internal names made local, so that none can clash with a game's.
+# Each archive is one object with its internal names made local, so none can clash with a game's.
+$(BUILD)/obj/roundsync-core.o: $(PURE_OBJECTS)
 $(BUILD)/obj/roundsync.o: $(LIBRARY_OBJECTS)
+$(BUILD)/obj/roundsync-core.o $(BUILD)/obj/roundsync.o:
 	$(call quiet,LINK)$(LD) -r -o $@ $^ && $(OBJCOPY) --localize-hidden $@
 
-$(BUILD)/libroundsync.a: $(BUILD)/obj/roundsync.o
+$(BUILD)/libroundsync-core.a $(BUILD)/libroundsync.a: $(BUILD)/lib%.a: $(BUILD)/obj/%.o
 	$(archive)
 
 $(BUILD)/$(SONAME): $(LIBRARY_OBJECTS)
 	$(call link,LIBRARY) -shared -Wl,-soname,$(SONAME) && ln -sf $(SONAME) $(BUILD)/libroundsync.so
 
 # All that the pure objects may take from outside, besides what a compiler adds by itself.
-PURE_IMPORTS := calloc free mem(cpy|move|set|cmp|chr) bcmp str(n?len|n?cmp) \
+PURE_IMPORTS := calloc free mem(cpy|move|set|cmp|chr) bcmp str(len|n?cmp) \
                 (sqrt|exp|log|pow|fabs|fmin|fmax|floor|ceil|l?l?round) _GLOBAL_OFFSET_TABLE_ \
                 __(mem|str)[a-z]*_chk __stack_chk_.* __(asan|ubsan|tsan|gcov|sanitizer|sancov)_.* \
                 __(start|stop)_.* __[a-z]*[dt]i[34] __aeabi_.*
@@ -170,9 +181,10 @@ $(BUILD)/roundsync-client: $(CLIENT_OBJECTS) $(PROGRAM_BASE)
 $(BUILD)/roundsync-ctl: $(CTL_OBJECTS) $(PROGRAM_BASE)
 	$(call link,CLI)
 
-.PHONY: all library server client tools clean help
+.PHONY: all core library server client tools clean help
 all: library server client tools ## build the library and every program into build/
-library: $(BUILD)/libroundsync.a $(BUILD)/$(SONAME) $(BUILD)/obj/pure.checked
+core: $(BUILD)/libroundsync-core.a $(BUILD)/obj/pure.checked ## build only what needs no ENet
+library: core $(BUILD)/libroundsync.a $(BUILD)/$(SONAME)
 server: library $(BUILD)/roundsync-server $(BUILD)/roundsync-ctl ## build only what needs no SDL
 client: $(BUILD)/roundsync-client
 

@@ -41,10 +41,19 @@ bool utf8_valid(const char *text, size_t length)
     return valid_prefix(text, length) == length;
 }
 
+static size_t length_within(const char *text, size_t most)
+{
+    size_t length = 0;
+    while (length < most && text[length]) {
+        length++;
+    }
+    return length;
+}
+
 bool utf8_copy(char *out, size_t size, const char *text)
 {
     text = text ? text : "";
-    size_t length = strnlen(text, size);
+    size_t length = length_within(text, size);
     if (length == size || !utf8_valid(text, length)) {
         return false;
     }
@@ -55,7 +64,7 @@ bool utf8_copy(char *out, size_t size, const char *text)
 void utf8_append(char *out, size_t size, const char *text)
 {
     size_t used = strlen(out);
-    size_t length = valid_prefix(text, strnlen(text, size - used - 1));
+    size_t length = valid_prefix(text, length_within(text, size - used - 1));
     memcpy(out + used, text, length);
     out[used + length] = '\0';
 }

@@ -127,7 +127,8 @@ typedef enum rs_result {
 /* A short English phrase for any result. Never null. */
 RS_API const char *rs_strerror(rs_result result);
 
-/* The local clock of rs_client: steady, and still counting while the machine sleeps. */
+/* The local clock of rs_client: steady, and still counting while the machine sleeps. It and
+ * rs_client are all that libroundsync-core lacks; with that, pass in a clock of your own. */
 RS_API int64_t rs_now(void);
 
 /* ---- Describing a match -------------------------------------------------------------------- */
