@@ -1,25 +1,41 @@
-/* What game_server.c and game_client.c share. The game: players shoot, and each shot that is fired
- * before the round ends scores a point, even if it arrives after. */
+/* What game_server.c and game_client.c share. The game is a duel: the first to fire five shots wins
+ * the round, and two rounds win the match. A shot that is fired before the round ends counts, even
+ * if it arrives after. */
 #ifndef GAME_H
 #define GAME_H
 
 #include <enet/enet.h>
 #include <inttypes.h>
 #include <roundsync.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <threads.h>
 
-#define FRAME_NS   (RS_SECOND / 60)
-#define GIVE_UP_NS (30 * RS_SECOND)
+#define FRAME_RATE 60
+#define FRAME_NS   (RS_SECOND / FRAME_RATE)
 
-/* The game had two channels, and roundsync takes the next two. */
+/* The game had one channel, and roundsync takes the next two. */
 enum {
-    CHANNEL_SHOTS,  /* to the server: the server time at which a shot was fired */
-    CHANNEL_SCORES, /* to a client: its score */
+    CHANNEL_SHOTS, /* to the server: the server time at which a shot was fired */
     CHANNEL_CLOCK,
     CHANNEL_COUNT = CHANNEL_CLOCK + RS_CHANNEL_COUNT
 };
+
+static volatile sig_atomic_t stopping;
+
+static inline void stop(int number)
+{
+    stopping = number;
+}
+
+/* Lines show as they are printed, and Ctrl-C sets `stopping`. */
+static inline void set_up_terminal(void)
+{
+    setvbuf(stdout, NULL, _IOLBF, BUFSIZ);
+    signal(SIGINT, stop);
+    signal(SIGTERM, stop);
+}
 
 /* For the calls that fail only if this program is wrong. */
 static inline void must(rs_result result)
@@ -77,12 +93,12 @@ static inline void sleep_for(int64_t wait_ns)
     thrd_sleep(&(struct timespec){.tv_nsec = wait_ns > 0 ? (long)wait_ns : 0}, NULL);
 }
 
-/* Returns -1 if it is not a port. */
-static inline long parse_port(const char *text)
+/* Returns -1 unless it is a whole number from 0 to `most`. */
+static inline long parse_number(const char *text, long most)
 {
     char *end = NULL;
-    long port = strtol(text, &end, 10);
-    return end == text || *end || port < 0 || port > UINT16_MAX ? -1 : port;
+    long number = strtol(text, &end, 10);
+    return end == text || *end || number < 0 || number > most ? -1 : number;
 }
 
 #endif

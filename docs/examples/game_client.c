@@ -1,20 +1,20 @@
-/* The player for game_server.c: a 60 Hz ENet game with roundsync on two spare channels.
+/* A player for game_server.c: a 60 Hz ENet game with roundsync on two spare channels. Start two.
  *     cc game_client.c -o game_client $(pkg-config --cflags --libs roundsync libenet)
- *     ./game_client PORT [--once-a-frame]
+ *     ./game_client PORT SHOTS_A_SECOND [--once-a-frame]
  * The flag shows the usual mistake. Compare the offset that it prints with the server's. */
 #include "game.h"
 
 #include <string.h>
 
-#define DRAW_NS         (8 * RS_MILLISECOND)
-#define FRAMES_PER_SHOT 6
+#define DRAW_NS    (8 * RS_MILLISECOND)
+#define RESULT_NS  (200 * RS_MILLISECOND) /* for which the final score is shown */
+#define GIVE_UP_NS (60 * RS_SECOND)
 
 typedef struct {
     ENetHost *host;
     ENetPeer *server;
     rs_replica *clock;
     rs_reading shown;
-    int64_t score;
     bool dropped;
 } game;
 
@@ -26,8 +26,6 @@ static void receive(game *self, const ENetEvent *event, int64_t arrived_ns)
         if (event->channelID >= CHANNEL_CLOCK) {
             rs_replica_receive(self->clock, event->packet->data, event->packet->dataLength,
                                arrived_ns);
-        } else if (event->channelID == CHANNEL_SCORES) {
-            self->score = read_number(event->packet);
         }
         enet_packet_destroy(event->packet);
     }
@@ -67,6 +65,7 @@ static void sleep_then_poll(game *self, int64_t frame_ns)
     send_clock_packets(self);
 }
 
+/* RS_EVENT_DROPPED needs nothing from us: the server greets us again, or ends the connection. */
 static void handle_events(game *self)
 {
     rs_event event = {.size = sizeof event};
@@ -74,7 +73,7 @@ static void handle_events(game *self)
         if (event.type == RS_EVENT_SYNCED) {
             rs_command ready = {.size = sizeof ready, .type = RS_COMMAND_READY};
             rs_replica_command(self->clock, &ready, rs_now());
-        } else if (event.type == RS_EVENT_DROPPED || event.type == RS_EVENT_REFUSED) {
+        } else if (event.type == RS_EVENT_REFUSED) {
             fprintf(stderr, "game_client: %s\n", rs_strerror(event.result));
             self->dropped = true;
         }
@@ -96,27 +95,28 @@ static void draw(game *self, int64_t seen_ns)
     rs_reading now = {.size = sizeof now};
     must(rs_replica_read(self->clock, seen_ns, &now));
     if (strcmp(now.display, self->shown.display) != 0 || now.step != self->shown.step ||
-        now.state != self->shown.state) {
-        printf("%s  %s, round %" PRIu32 "%s\n", now.display, now.phase, now.round,
-               now.state == RS_STATE_PAUSED ? ", paused" : "");
+        strcmp(now.title, self->shown.title) != 0 || now.state != self->shown.state) {
+        printf("%s  %s, round %" PRIu32 "  (%s: %s)\n", now.display, now.phase, now.round, now.room,
+               now.title);
     }
     self->shown = now;
     sleep_for(DRAW_NS);
 }
 
-static bool play(game *self, bool once_a_frame)
+static bool play(game *self, long shots_a_second, bool once_a_frame)
 {
     int64_t began_ns = rs_now();
-    for (int64_t frame = 0; frame < GIVE_UP_NS / FRAME_NS && !self->dropped; frame++) {
+    for (int64_t frame = 0; frame < GIVE_UP_NS / FRAME_NS && !self->dropped && !stopping; frame++) {
         int64_t frame_ns = began_ns + frame * FRAME_NS;
         (once_a_frame ? sleep_then_poll : listen_until)(self, frame_ns);
         handle_events(self);
-        if (frame % FRAMES_PER_SHOT == 0) {
+        if (frame * shots_a_second % FRAME_RATE < shots_a_second) {
             shoot(self);
         }
         draw(self, frame_ns + FRAME_NS);
-        if (self->shown.state == RS_STATE_FINISHED) {
-            printf("score %" PRId64 "\noffset %" PRId64 " ns, within %" PRId64 " ns\n", self->score,
+        if (self->shown.state == RS_STATE_FINISHED &&
+            self->shown.server_ns > self->shown.began_ns + RESULT_NS) {
+            printf("offset %" PRId64 " ns, within %" PRId64 " ns\n",
                    self->shown.server_ns - self->shown.local_ns, self->shown.bound_ns);
             return true;
         }
@@ -127,10 +127,11 @@ static bool play(game *self, bool once_a_frame)
 
 int main(int argc, char **argv)
 {
-    bool once_a_frame = argc == 3 && strcmp(argv[2], "--once-a-frame") == 0;
-    long port = argc == 2 || once_a_frame ? parse_port(argv[1]) : -1;
-    if (port <= 0) {
-        fprintf(stderr, "Usage: game_client PORT [--once-a-frame]\n");
+    bool once_a_frame = argc == 4 && strcmp(argv[3], "--once-a-frame") == 0;
+    long port = argc == 3 || once_a_frame ? parse_number(argv[1], UINT16_MAX) : -1;
+    long shots_a_second = port > 0 ? parse_number(argv[2], FRAME_RATE) : -1;
+    if (shots_a_second < 0) {
+        fprintf(stderr, "Usage: game_client PORT SHOTS_A_SECOND [--once-a-frame]\n");
         return 2;
     }
     ENetAddress address = {.port = (enet_uint16)port};
@@ -143,8 +144,9 @@ int main(int argc, char **argv)
     }
     rs_client_config config = {.size = sizeof config, .name = "Player"};
     must(rs_replica_create(&config, &self.clock));
+    set_up_terminal();
 
-    bool finished = play(&self, once_a_frame);
+    bool finished = play(&self, shots_a_second, once_a_frame);
 
     enet_peer_disconnect_now(self.server, 0);
     rs_replica_destroy(self.clock);

@@ -1,82 +1,195 @@
-/* A 60 Hz ENet game server on loopback, with roundsync on two spare channels. It plays one match.
+/* A 60 Hz ENet game server on loopback, with roundsync on two spare channels. It seats players in
+ * pairs, and each lobby is a room with a match of its own. It runs until Ctrl-C.
  *     cc game_server.c -o game_server $(pkg-config --cflags --libs roundsync libenet)
  *     ./game_server PORT          (0 picks a free one) */
 #include "game.h"
 
 #include <string.h>
 
-#define MAX_PLAYERS   8
-#define WINNING_SCORE 5
+#define MAX_PLAYERS   64
+#define SHOTS_TO_WIN  5
+#define ROUNDS_TO_WIN 2
 #define SIMULATE_NS   (4 * RS_MILLISECOND)
+
+typedef struct {
+    char room[RS_NAME_SIZE]; /* empty while it is closed */
+    ENetPeer *seats[2];
+    int wins[2];
+    int shots[2]; /* in `round` */
+    uint32_t round;
+} lobby;
 
 typedef struct {
     ENetHost *host;
     rs_authority *clock;
-    int64_t scores[MAX_PLAYERS];
-    bool won;
-    bool finished;
+    lobby lobbies[MAX_PLAYERS];
+    unsigned opened;
 } game;
 
-static rs_authority *create_clock(void)
+/* ---- Lobbies ------------------------------------------------------------------------------- */
+
+/* Opens the lobby's room, or edits it. The title is the score, which every screen so gets. */
+static void describe(game *self, const lobby *at, bool is_new)
 {
-    const rs_phase phases[] = {
+    static const rs_phase PHASES[] = {
         {.name = "warmup", .length_ns = 300 * RS_MILLISECOND, .once = true},
         {.name = "play", .length_ns = 1500 * RS_MILLISECOND},
         {.name = "scores", .length_ns = 300 * RS_MILLISECOND, .between = true},
     };
+    char title[RS_TITLE_SIZE];
+    snprintf(title, sizeof title, "Red %d, Blue %d", at->wins[0], at->wins[1]);
     rs_match match = {.size = sizeof match,
-                      .phases = phases,
-                      .phase_count = sizeof phases / sizeof phases[0],
-                      .phase_size = sizeof phases[0],
-                      .rounds = 2,
-                      .start = RS_START_READY};
-    rs_authority_config config = {
-        .size = sizeof config, .max_peers = MAX_PLAYERS, .lead_ns = 100 * RS_MILLISECOND};
-    rs_authority *clock = NULL;
-    must(rs_authority_create(&config, rs_now(), &clock));
-    must(rs_authority_add_room(clock, &match));
-    return clock;
+                      .room = at->room,
+                      .title = title,
+                      .phases = PHASES,
+                      .phase_count = sizeof PHASES / sizeof PHASES[0],
+                      .phase_size = sizeof PHASES[0],
+                      .rounds = 2 * ROUNDS_TO_WIN - 1,
+                      .start = RS_START_READY,
+                      .min_players = 2};
+    must(is_new ? rs_authority_add_room(self->clock, &match)
+                : rs_authority_update_room(self->clock, &match, rs_now()));
 }
 
-/* The command takes effect `lead_ns` later, on every screen at once. */
-static void steer(game *self, const char *what, rs_command_type type, int64_t value)
+static rs_reading read_lobby(const game *self, const lobby *at)
 {
-    rs_command command = {.size = sizeof command, .type = type, .value = value};
-    printf("%s: %s\n", what,
-           rs_strerror(rs_authority_command(self->clock, NULL, &command, rs_now())));
+    rs_reading now = {.size = sizeof now};
+    must(rs_authority_read(self->clock, at->room, rs_now(), &now));
+    return now;
 }
 
-static void take_shot(game *self, ENetPeer *peer, int64_t stamp_ns, int64_t arrived_ns)
+static bool has_begun(const game *self, const lobby *at)
 {
-    uint32_t player = peer->incomingPeerID;
-    rs_verdict verdict = {.size = sizeof verdict};
-    if (rs_authority_judge(self->clock, player, "play", stamp_ns, arrived_ns, &verdict) != RS_OK ||
-        !verdict.in_time) {
-        return;
+    rs_reading now = read_lobby(self, at);
+    return now.state != RS_STATE_WAITING || now.pending;
+}
+
+/* One with a free seat, or else a new one. */
+static lobby *find_lobby(game *self)
+{
+    lobby *closed = self->lobbies;
+    for (lobby *at = self->lobbies; at < self->lobbies + MAX_PLAYERS; at++) {
+        if (!at->room[0]) {
+            closed = at;
+        } else if (!(at->seats[0] && at->seats[1]) && !has_begun(self, at)) {
+            return at;
+        }
     }
-    send_number(peer, CHANNEL_SCORES, ++self->scores[player]);
-    if (self->scores[player] == WINNING_SCORE && verdict.round == 1) {
-        self->won = true;
+    snprintf(closed->room, sizeof closed->room, "lobby %u", ++self->opened);
+    describe(self, closed, true);
+    printf("%s: opened\n", closed->room);
+    return closed;
+}
+
+/* It takes effect `lead_ns` later, on every screen at once. If the phase that we saw has run out by
+ * then, a NEXT is refused, and so cannot cut the following one short. */
+static void steer(game *self, const lobby *at, rs_command_type type, const rs_reading *seen)
+{
+    rs_command command = {.size = sizeof command, .type = type, .seen = seen};
+    rs_result result = rs_authority_command(self->clock, at->room, &command, rs_now());
+    if (result != RS_ERR_MOVED_ON && result != RS_ERR_FINISHED) {
+        must(result);
     }
 }
 
 /* ENet's number for a peer serves as roundsync's. */
+static void admit(game *self, const ENetPeer *peer)
+{
+    const lobby *at = peer->data;
+    must(rs_authority_connect_to(self->clock, peer->incomingPeerID, at->room, rs_now()));
+}
+
+static void join(game *self, ENetPeer *peer)
+{
+    lobby *at = find_lobby(self);
+    int seat = at->seats[0] ? 1 : 0;
+    at->seats[seat] = peer;
+    peer->data = at;
+    admit(self, peer);
+    printf("%s: %s joins\n", at->room, seat ? "Blue" : "Red");
+}
+
+static void leave(game *self, ENetPeer *peer)
+{
+    lobby *at = peer->data;
+    at->seats[at->seats[1] == peer] = NULL;
+    peer->data = NULL;
+    rs_authority_disconnect(self->clock, peer->incomingPeerID);
+    if (!at->seats[0] && !at->seats[1]) {
+        must(rs_authority_remove_room(self->clock, at->room));
+        printf("%s: closed\n", at->room);
+        *at = (lobby){0};
+    } else if (has_begun(self, at)) {
+        steer(self, at, RS_COMMAND_FINISH, NULL);
+    }
+}
+
+/* ---- The rules ----------------------------------------------------------------------------- */
+
+static void win_round(game *self, lobby *at, int seat)
+{
+    printf("%s: %s wins round %" PRIu32 "\n", at->room, seat ? "Blue" : "Red", at->round);
+    at->wins[seat]++;
+    describe(self, at, false);
+    rs_reading now = read_lobby(self, at);
+    if (at->wins[seat] == ROUNDS_TO_WIN) {
+        steer(self, at, RS_COMMAND_FINISH, NULL);
+    } else if (now.round == at->round && strcmp(now.phase, "play") == 0) {
+        steer(self, at, RS_COMMAND_NEXT, &now);
+    }
+}
+
+static void take_shot(game *self, const ENetPeer *peer, int64_t stamp_ns, int64_t arrived_ns)
+{
+    lobby *at = peer->data;
+    rs_verdict verdict = {.size = sizeof verdict};
+    rs_result result = rs_authority_judge(self->clock, peer->incomingPeerID, "play", stamp_ns,
+                                          arrived_ns, &verdict);
+    if (result != RS_OK || !verdict.in_time || verdict.round < at->round) {
+        return;
+    }
+    if (verdict.round > at->round) {
+        at->round = verdict.round;
+        at->shots[0] = at->shots[1] = 0;
+    }
+    int seat = at->seats[1] == peer;
+    if (++at->shots[seat] == SHOTS_TO_WIN && at->shots[!seat] < SHOTS_TO_WIN) {
+        win_round(self, at, seat);
+    }
+}
+
+/* ---- The loop ------------------------------------------------------------------------------ */
+
 static void receive(game *self, const ENetEvent *event, int64_t arrived_ns)
 {
-    uint32_t player = event->peer->incomingPeerID;
     if (event->type == ENET_EVENT_TYPE_CONNECT) {
-        self->scores[player] = 0;
-        must(rs_authority_connect(self->clock, player, arrived_ns));
+        join(self, event->peer);
     } else if (event->type == ENET_EVENT_TYPE_DISCONNECT) {
-        rs_authority_disconnect(self->clock, player);
+        leave(self, event->peer);
     } else if (event->channelID >= CHANNEL_CLOCK) {
         /* A bad packet needs nothing from us: a packet marked `close` will follow. */
-        rs_authority_receive(self->clock, player, event->packet->data, event->packet->dataLength,
-                             arrived_ns);
+        rs_authority_receive(self->clock, event->peer->incomingPeerID, event->packet->data,
+                             event->packet->dataLength, arrived_ns);
     } else if (event->channelID == CHANNEL_SHOTS) {
         take_shot(self, event->peer, read_number(event->packet), arrived_ns);
     }
     enet_packet_destroy(event->packet);
+}
+
+/* A player who has only been silent, as on a loading screen, keeps their seat and syncs afresh. */
+static void send_clock_packets(game *self)
+{
+    rs_packet packet = {.size = sizeof packet};
+    while (rs_authority_next_packet(self->clock, rs_now(), &packet) == RS_OK) {
+        ENetPeer *peer = &self->host->peers[packet.peer];
+        send_clock_packet(peer, &packet);
+        if (packet.close && packet.reason == RS_ERR_TIMEOUT) {
+            printf("%s: a silent player is kept\n", ((lobby *)peer->data)->room);
+            admit(self, peer);
+        } else if (packet.close) {
+            enet_peer_disconnect_later(peer, 0);
+        }
+    }
 }
 
 /* Spends the rest of the frame waiting on the socket, and answers each request as it comes. */
@@ -88,24 +201,8 @@ static void listen_until(game *self, int64_t frame_ns)
         if (enet_host_service(self->host, &event, wait_ms) > 0) {
             receive(self, &event, rs_now());
         }
-        rs_packet packet = {.size = sizeof packet};
-        while (rs_authority_next_packet(self->clock, rs_now(), &packet) == RS_OK) {
-            send_clock_packet(&self->host->peers[packet.peer], &packet);
-            if (packet.close) {
-                enet_peer_disconnect_later(&self->host->peers[packet.peer], 0);
-            }
-        }
+        send_clock_packets(self);
     } while (rs_now() < frame_ns);
-}
-
-static void begin_phase(game *self, const rs_event *event)
-{
-    printf("round %" PRIu32 ": %s\n", event->round, event->name);
-    self->finished = strcmp(event->name, "finished") == 0;
-    if (event->round == 2 && strcmp(event->name, "play") == 0) {
-        steer(self, "time-out", RS_COMMAND_PAUSE, 0);
-        steer(self, "extra time", RS_COMMAND_ADD, 250 * RS_MILLISECOND);
-    }
 }
 
 static void simulate(game *self)
@@ -113,24 +210,16 @@ static void simulate(game *self)
     rs_event event = {.size = sizeof event};
     while (rs_authority_next_event(self->clock, rs_now(), &event) == RS_OK) {
         if (event.type == RS_EVENT_PHASE) {
-            begin_phase(self, &event);
+            printf("%s: %s, round %" PRIu32 ", at %" PRId64 " ms\n", event.room, event.name,
+                   event.round, event.server_ns / RS_MILLISECOND);
         }
-    }
-    rs_reading now = {.size = sizeof now};
-    must(rs_authority_read(self->clock, NULL, rs_now(), &now));
-    if (now.state == RS_STATE_PAUSED && !now.pending) {
-        steer(self, "play on", RS_COMMAND_RESUME, 0);
-    }
-    /* Naming the step keeps NEXT off the following phase, should this one run out first. */
-    if (self->won && now.round == 1 && strcmp(now.phase, "play") == 0 && !now.pending) {
-        steer(self, "early win", RS_COMMAND_NEXT, now.step + 1);
     }
     sleep_for(SIMULATE_NS);
 }
 
 int main(int argc, char **argv)
 {
-    long port = argc == 2 ? parse_port(argv[1]) : -1;
+    long port = argc == 2 ? parse_number(argv[1], UINT16_MAX) : -1;
     if (port < 0) {
         fprintf(stderr, "Usage: game_server PORT\n");
         return 2;
@@ -142,22 +231,21 @@ int main(int argc, char **argv)
         perror("game_server: cannot listen");
         return 1;
     }
-    self.clock = create_clock();
-    int64_t began_ns = rs_now();
-    int64_t server_ns = 0;
-    must(rs_authority_server_time(self.clock, began_ns, &server_ns));
-    setvbuf(stdout, NULL, _IOLBF, BUFSIZ);
-    printf("port %u\noffset %" PRId64 " ns\n", self.host->address.port, server_ns - began_ns);
+    rs_authority_config config = {.size = sizeof config,
+                                  .max_peers = MAX_PLAYERS,
+                                  .lead_ns = 100 * RS_MILLISECOND,
+                                  .silence_ns = RS_SECOND};
+    int64_t began_ns = rs_now(); /* server time counts from here */
+    must(rs_authority_create(&config, began_ns, &self.clock));
+    set_up_terminal();
+    printf("port %u\noffset %" PRId64 " ns\n", self.host->address.port, -began_ns);
 
-    for (int64_t frame_ns = began_ns; frame_ns < began_ns + GIVE_UP_NS; frame_ns += FRAME_NS) {
+    for (int64_t frame_ns = began_ns; !stopping; frame_ns += FRAME_NS) {
         listen_until(&self, frame_ns);
         simulate(&self);
-        if (self.finished && self.host->connectedPeers == 0) {
-            break;
-        }
     }
     rs_authority_destroy(self.clock);
     enet_host_destroy(self.host);
     enet_deinitialize();
-    return self.finished ? 0 : 1;
+    return 0;
 }

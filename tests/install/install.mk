@@ -12,5 +12,5 @@ $(EXAMPLES): $(BUILD)/%: $(BUILD)/obj/docs/%.o $(BUILD)/libroundsync.a
 	$(call link,LIBRARY)
 examples: $(EXAMPLES) ## build docs/examples into build/examples/
 
-bench-frame: examples ## measure the clock error that polling once a frame causes (70 s)
+bench-frame: examples ## measure the clock error that polling once a frame causes (15 s)
 	@tests/install/frame_error.sh $(BUILD)/examples

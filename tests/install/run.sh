@@ -81,17 +81,23 @@ the_tarball_unpacks_and_makes_itself_again() {
     diff <(tar -tzf "$tarball") <(tar -tzf "$source"/build/roundsync-*.tar.gz)
 }
 
+the_release_test_says_that_it_is_skipped_without_history() {
+    stage none test-release | grep SKIPPED
+}
+
 the_server_installs_without_sdl() {
     mkdir modules
-    for module in libenet jansson libsodium libutf8proc inih; do
-        cp "$(pkg-config --variable=pcfiledir "$module")/$module.pc" modules
+    IFS=: read -ra folders <<<"$(pkg-config --variable=pc_path pkg-config)"
+    for folder in "${folders[@]}"; do
+        [ ! -d "$folder" ] || find "$folder" -name '*.pc' ! -iname 'sdl*' ! -name 'fontconfig*' \
+            ! -name 'sndfile*' -exec ln -sf -t modules {} +
     done
     export PKG_CONFIG_LIBDIR="$PWD/modules" PKG_CONFIG_PATH=
     stage "server tree" install-server
     (stage none client 2>&1 || true) | grep 'libsdl2-dev is missing'
     for program in roundsync-server roundsync-ctl; do
         "$work/server tree$prefix/bin/$program" --version
-        ldd "$work/server tree$prefix/bin/$program" | lacks 'SDL|fontconfig'
+        ldd "$work/server tree$prefix/bin/$program" | lacks 'SDL|fontconfig|sndfile'
     done
 }
 
@@ -164,7 +170,8 @@ the_header_is_c99_and_cxx() {
 
 the_libraries_offer_the_header_and_nothing_else() {
     header_functions | (! grep -v '^rs_')
-    [ "$(header_functions | wc -l)" -le 36 ]
+    [ "$(header_functions | wc -l)" -le 50 ]
+    [ "$(header_functions | grep -c '^rs_clock_')" -le 8 ]
     diff <(header_functions) <(nm -D --defined-only -j "$root/lib/libroundsync.so" | sort)
     diff <(header_functions) <(nm -g --defined-only -j "$root/lib/libroundsync.a" | sort)
     readelf -d "$root/lib/libroundsync.so" | grep -F 'soname: [libroundsync.so.1]'
@@ -184,20 +191,9 @@ the_short_client_counts_down() {
 }
 
 the_game_is_played() {
-    local truth offset bound
     build_example game_server "$1" libenet
     build_example game_client "$1" libenet
-    ./game_server 0 >server.log &
-    ./game_client "$(await '^port [0-9]+' server.log | tr -dc 0-9)" "${@:2}" | tee client.log
-    wait $!
-    cat server.log
-    for command in time-out 'extra time' 'play on'; do
-        grep -x "$command: done" server.log
-    done
-    grep -x 'score [1-9][0-9]*' client.log
-    read -r _ truth _ < <(grep ^offset server.log)
-    read -r _ offset _ _ bound _ < <(grep ^offset client.log)
-    ((offset - truth <= bound && truth - offset <= bound))
+    GAME="$PWD" PYTHONPATH="$here/../support" python3 -B "$here/test_game.py" "${@:2}"
 }
 
 the_python_client_shows_the_same_countdown() {
@@ -224,6 +220,7 @@ check() {
 
 {
     check the_tarball_unpacks_and_makes_itself_again
+    check the_release_test_says_that_it_is_skipped_without_history
     check the_server_installs_without_sdl
     check everything_installs_under_the_prefix_for_all_to_read
     check uninstall_removes_our_files_and_no_others
@@ -238,7 +235,7 @@ check() {
     check the_short_client_counts_down shared &
     check the_short_client_counts_down static &
     check the_game_is_played shared &
-    check the_game_is_played static --once-a-frame &
+    check the_game_is_played static wins &
     wait
 } | tee "$work/results"
 
