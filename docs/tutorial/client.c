@@ -142,6 +142,7 @@ int main(int argc, char **argv)
     enet_peer_disconnect_now(self.server, 0);
     enet_host_destroy(self.host);
     enet_deinitialize();
+    SDL_DestroyRenderer(renderer);
     SDL_Quit();
     return 0;
 }

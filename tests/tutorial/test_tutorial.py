@@ -123,7 +123,7 @@ def test_bad_arguments_are_named(scene: Scene) -> None:
 
 
 def test_each_step_gains_and_the_bound_holds(scene: Scene) -> None:
-    table = scene.run(TUTORIAL / "errors", "40")
+    table = scene.run(TUTORIAL / "errors")
     rows = r"^\|[^|]*\|"
     page = (ROOT / "docs/tutorial.md").read_text()
     assert re.findall(rows, table, re.M) == re.findall(rows, page, re.M)
