@@ -42,6 +42,27 @@ Test(ctl, the_corrections_move_a_paused_match)
     process_stop(server.process);
 }
 
+Test(ctl, a_debates_speeches_share_a_name_and_a_long_label_arrives_whole)
+{
+    sandbox *box = sandbox_open();
+    const char *label = "";
+    for (int i = 0; i < 85; i++) {
+        label = sandbox_format(box, "%sЖ", label);
+    }
+    const char *debate = sandbox_format(box,
+                                        "[phase speech]\nlength = 8m\n[phase prep]\nlength = 1h\n"
+                                        "[phase speech]\nlength = 4m\nlabel = %s\n",
+                                        label);
+    endpoint server = process_server(box, WORDS("--config", sandbox_write(box, "a.ini", debate)));
+    cr_expect_eq(event_number(process_event(server.process, "phase"), "phase_number"), 1);
+    process_command(box, &server, WORDS("pause"));
+    process_command(box, &server, WORDS("goto", "speech#2"));
+    json_t *status = expect_at(box, &server, 1, "speech", "4:00");
+    cr_expect_eq(event_number(status, "phase_number"), 3);
+    cr_expect_str_eq(event_text(status, "label"), label);
+    process_stop(server.process);
+}
+
 Test(ctl, a_time_out_ends_by_itself)
 {
     sandbox *box = sandbox_open();
