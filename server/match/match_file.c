@@ -127,28 +127,6 @@ static match_file *refuse_file(const char *path, int error, problem *why)
     return NULL;
 }
 
-match_file *match_file_new(void)
-{
-    match_file *file = g_new0(match_file, 1);
-    file->match =
-        (rs_match){.size = sizeof file->match, .title = "", .phase_size = sizeof(rs_phase)};
-    file->doubts = g_ptr_array_new_with_free_func(g_free);
-    file->texts = g_string_chunk_new(RS_TITLE_SIZE);
-    return file;
-}
-
-void match_file_free(match_file *file)
-{
-    if (!file) {
-        return;
-    }
-    g_clear_pointer(&file->start.zone, g_time_zone_unref);
-    g_ptr_array_unref(file->doubts);
-    g_string_chunk_free(file->texts);
-    g_free(file->phases);
-    g_free(file);
-}
-
 match_file *match_file_parse(const char *path, const char *bytes, size_t length, problem *why)
 {
     if (length > MATCH_FILE_MAX_SIZE) {

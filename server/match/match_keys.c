@@ -2,10 +2,10 @@
 
 #include "server/match/match_quote.h"
 #include "server/match/match_value.h"
-#include "shared/cli/text.h"
 
-#include <string.h>
 #include <strings.h>
+
+#define MOST_PLAYERS 1000000
 
 static const struct {
     const char *name;
@@ -44,17 +44,6 @@ match_key match_key_named(const char *name)
     return strcasecmp(name, "color") == 0 ? MATCH_KEY_COLOUR : key;
 }
 
-bool match_keep_text(match_file *file, const char *text, size_t size, const char **kept,
-                     problem *why)
-{
-    *kept = g_string_chunk_insert(file->texts, text);
-    if (strlen(text) >= size) {
-        return problem_set(why, "it is %zu bytes long, and the limit is %zu", strlen(text),
-                           size - 1);
-    }
-    return text_is_utf8(text) || problem_set(why, "it is not UTF-8 text");
-}
-
 static bool set_match_key(match_file *file, match_key key, const char *value, problem *why)
 {
     rs_match *match = &file->match;
@@ -72,7 +61,7 @@ static bool set_match_key(match_file *file, match_key key, const char *value, pr
         file->start.zone = start_time_zone(value, why);
         return file->start.zone && match_keep_text(file, value, RS_NAME_SIZE, &file->zone, why);
     default:
-        return match_value_count(value, 1, MATCH_FILE_MAX_PLAYERS, &match->min_players, why);
+        return match_value_count(value, 1, MOST_PLAYERS, &match->min_players, why);
     }
 }
 

@@ -2,7 +2,7 @@
 #ifndef SERVER_MATCH_MATCH_KEYS_H
 #define SERVER_MATCH_MATCH_KEYS_H
 
-#include "server/match/match_file.h"
+#include "server/match/match_data.h"
 
 typedef enum {
     MATCH_KEY_ROOM,
@@ -36,9 +36,5 @@ match_key match_key_named(const char *name);
 /* `value` is as it stands after the =, and is edited in place. On success, `why` is left alone or
  * says how else the value may be meant. */
 bool match_key_set(match_file *file, rs_phase *phase, match_key key, char *value, problem *why);
-
-/* Checks a text of fewer than `size` bytes, and keeps it with the file. */
-bool match_keep_text(match_file *file, const char *text, size_t size, const char **kept,
-                     problem *why);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef SERVER_MATCH_MATCH_PRINT_H
 #define SERVER_MATCH_MATCH_PRINT_H
 
-#include "server/match/match_file.h"
+#include "server/match/match_data.h"
 
 #include <stdio.h>
 

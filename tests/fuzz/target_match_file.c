@@ -45,6 +45,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     }
     schedule taken;
     EXPECT(schedule_from_match(&taken, &file->match) == RS_OK);
+    schedule_free(&taken);
     expect_reads_back(file);
     match_file_free(file);
     return 0;
