@@ -6,6 +6,7 @@
 #include "client/web/screen.h"
 #include "shared/nanos.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* Nobody stands by a television to reload it once the missing room has been added. */
@@ -80,6 +81,17 @@ const char *EXPORT(peer_start)(const char *server, const char *room, const char 
                            .watching = config.role != RS_ROLE_PLAYER,
                            .touch = true};
     return NULL;
+}
+
+/* Hangs up, and leaves the instance fit for another peer_start. */
+void EXPORT(peer_stop)(void)
+{
+    link_destroy(peer.link);
+    rs_replica_destroy(screen.replica);
+    free((char *)screen.known.server);
+    free((char *)screen.known.name);
+    requests_forget();
+    memset(&peer, 0, sizeof peer);
 }
 
 void EXPORT(peer_opened)(void)

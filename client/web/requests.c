@@ -98,6 +98,11 @@ void requests_hear(const rs_event *event)
     }
 }
 
+void requests_forget(void)
+{
+    answered = given;
+}
+
 /* RS_COMMAND_NONE, which a replica refuses, if there is no such command. */
 static rs_command_type type_named(const char *name, bool has_value)
 {

@@ -7,4 +7,7 @@
 /* Answers the request that this event concludes, if any. */
 void requests_hear(const rs_event *event);
 
+/* Gives up on all that are unanswered. */
+void requests_forget(void);
+
 #endif

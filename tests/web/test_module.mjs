@@ -58,6 +58,21 @@ scene("`server` names another, and a refusal rejects", { main: LONG_ROUND }, asy
     await set.venue.server.heard("command", (event) => event.command === "add");
 });
 
+scene("timers can be opened and closed without end", { main: LONG_ROUND }, async (set) => {
+    const page = await set.visit((await set.site()).home);
+    const churn = async (url) => {
+        const { Timer } = await import(`${url}roundsync.js`);
+        self.kept = []; // from the collector, which is not to be relied on
+        for (let count = 0; count < 200; count++) {
+            const timer = await Timer.open();
+            self.kept.push(timer.core);
+            timer.close();
+        }
+    };
+    await page.run(churn, set.venue.url);
+    assert.equal((await page.run(join, set.venue.url, {})).phase, "round");
+});
+
 scene("a clock that has slept is not called synced", { main: LONG_ROUND }, async (set) => {
     const page = await set.visit((await set.site()).home);
     await page.run(join, set.venue.url, {});

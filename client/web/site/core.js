@@ -4,21 +4,20 @@ const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 const encoder = new TextEncoder();
 const PAGE_BYTES = 65536;
 
+/**
+ * Instances are used again. A browser has room for about a hundred, and is slow to collect them.
+ * @type {Core[]}
+ */
+const idle = [];
+
 export class Core {
     /**
      * @param {WebAssembly.Module} module
      * @param {Host} host the imports of host.h that differ between a page and its Worker
      */
     static async start(module, host) {
-        const core = new Core();
-        /** @type {WebAssembly.ModuleImports} */
-        const imports = { wall_ms: Date.now, ...core.builder(host.deliver), ...host };
-        for (const { name } of WebAssembly.Module.imports(module)) {
-            imports[name] = imports[name] ?? (() => {}); // it is for the other thread
-        }
-        const { exports } = await WebAssembly.instantiate(module, { host: imports });
-        core.memory = /** @type {WebAssembly.Memory} */ (exports.memory);
-        core.functions = /** @type {Core["functions"]} */ (exports);
+        const core = idle.pop() ?? (await new Core().instantiate(module));
+        core.imports = { wall_ms: Date.now, ...core.builder(host.deliver), ...host };
         return core;
     }
 
@@ -26,6 +25,26 @@ export class Core {
         this.memory = /** @type {WebAssembly.Memory} */ ({});
         /** @type {Record<string, (...values: number[]) => number>} */
         this.functions = {};
+        /** @type {Record<string, Function | undefined>} */
+        this.imports = {};
+    }
+
+    /** @param {WebAssembly.Module} module */
+    async instantiate(module) {
+        /** @type {Record<string, Import>} */
+        const host = {};
+        for (const { name } of WebAssembly.Module.imports(module)) {
+            host[name] = (...values) => this.imports[name]?.(...values);
+        }
+        const { exports } = await WebAssembly.instantiate(module, { host });
+        this.memory = /** @type {WebAssembly.Memory} */ (exports.memory);
+        this.functions = /** @type {Core["functions"]} */ (exports);
+        return this;
+    }
+
+    release() {
+        this.imports = {};
+        idle.push(this);
     }
 
     /**

@@ -76,7 +76,10 @@ export class Timer extends EventTarget {
             ...{ module, port, room, name },
         };
         thread.postMessage(opening, [port]);
-        await started;
+        await started.catch((error) => {
+            timer.close();
+            throw error;
+        });
         return timer;
     }
 
@@ -154,7 +157,13 @@ export class Timer extends EventTarget {
     }
 
     close() {
+        if (!this.port.onmessage) {
+            return;
+        }
+        this.port.onmessage = null;
         this.port.postMessage({ type: "close" });
+        this.core.release();
+        this.core = new Core();
         this.waiting.forEach((answer) => answer({ accepted: false, reason: "closed" }));
     }
 

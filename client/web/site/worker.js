@@ -56,6 +56,7 @@ class Peer {
         const server = new URL(this.url).host;
         const failure = this.core.call("peer_start", server, room, name, role, id, !!sign, STEP_MS);
         if (failure) {
+            this.core.release();
             throw new Error(this.core.text(failure));
         }
         this.port.onmessage = ({ data }) => this.obey(data, performance.now());
@@ -97,8 +98,9 @@ class Peer {
     obey(wish, arrived) {
         if (wish.type === "close") {
             clearTimeout(this.alarm);
-            this.sockets.forEach((_, line) => this.hangUp(line));
             this.port.close();
+            this.core.call("peer_stop");
+            this.core.release();
             return;
         }
         if (wish.type === "spare") {
