@@ -1,4 +1,4 @@
-/* inih splits keys from values. It cuts a section's name at 49 bytes and is silent about a section
+/* inih finds keys and comments. It cuts a section's name at 49 bytes and is silent about a section
  * without keys, so headings are read here, as the lines go by. */
 #include "server/match/match_file.h"
 
@@ -17,7 +17,7 @@
 
 typedef struct {
     match_builder builder;
-    char *unread;
+    char *value;  /* of the key that inih is reading */
     bool refused; /* by us, not by inih */
 } reader;
 
@@ -58,60 +58,61 @@ static bool read_heading(match_builder *builder, char *line)
                        line);
 }
 
-static bool pass_line(match_builder *builder, char *line, char *out, size_t size)
-{
-    if (strlen(line) > MATCH_FILE_MAX_LINE) {
-        return problem_set(&builder->cause, "the line is %zu bytes long, and the limit is %d",
-                           strlen(line), MATCH_FILE_MAX_LINE);
-    }
-    line = match_text_trim(line); /* inih would join an indented line to the one above */
-    bool is_heading = *line == '[';
-    snprintf(out, size, "%s\n", is_heading ? "" : line);
-    return !is_heading || read_heading(builder, line);
-}
-
-static char *on_line_wanted(char *out, int size, void *user)
-{
-    reader *self = user;
-    if (!self->unread) {
-        return NULL;
-    }
-    self->builder.line++;
-    self->refused = !pass_line(&self->builder, strsep(&self->unread, "\n"), out, (size_t)size);
-    return self->refused ? NULL : out;
-}
-
-static int on_key(void *user, const char *section, const char *name, const char *value)
+static int on_key(void *user, const char *section, const char *name, const char *no_value)
 {
     (void)section;
+    (void)no_value;
     reader *self = user;
-    char own_name[MATCH_FILE_MAX_LINE + 1];
-    char own_value[MATCH_FILE_MAX_LINE + 1];
-    snprintf(own_name, sizeof own_name, "%s", name);
-    snprintf(own_value, sizeof own_value, "%s", value);
+    char key[INI_MAX_LINE];
+    snprintf(key, sizeof key, "%s", name);
     self->refused =
-        !match_builder_set(&self->builder, match_text_trim(own_name), match_text_trim(own_value));
+        !match_builder_set(&self->builder, match_text_trim(key), match_text_trim(self->value));
     return !self->refused;
 }
 
-static bool read_lines(reader *self)
+/* inih is not shown the value. It would cut a long one, and find a comment inside quotes, and only
+ * Debian's build of it can be told otherwise. */
+static bool read_key_or_comment(reader *self, char *line)
 {
-    ini_max_line = MATCH_FILE_MAX_LINE + sizeof "\r\n";
-    ini_allow_inline_comments = false; /* it would find them inside quotes too */
-    ini_stop_on_first_error = true;
-    if (ini_parse_stream(on_line_wanted, self, on_key, self) != 0 && !self->refused) {
+    size_t length = strcspn(line, "=:");
+    length += line[length] != '\0';
+    self->value = line + length;
+
+    char start[INI_MAX_LINE - sizeof "\r\n"];
+    snprintf(start, sizeof start, "%.*s", (int)length, line);
+    if (ini_parse_string(start, on_key, self) != 0 && !self->refused) {
         return problem_set(&self->builder.cause,
                            "write 'key = value', a [section], or a comment that starts with ;");
     }
     return !self->refused;
 }
 
+static bool read_line(reader *self, char *line)
+{
+    self->builder.line++;
+    if (strlen(line) > MATCH_FILE_MAX_LINE) {
+        return problem_set(&self->builder.cause, "the line is %zu bytes long, and the limit is %d",
+                           strlen(line), MATCH_FILE_MAX_LINE);
+    }
+    line = match_text_trim(line);
+    return *line == '[' ? read_heading(&self->builder, line) : read_key_or_comment(self, line);
+}
+
+static bool read_lines(reader *self, char *unread)
+{
+    while (unread) {
+        if (!read_line(self, strsep(&unread, "\n"))) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool read_match(reader *self, const char *bytes, size_t length)
 {
     match_builder *builder = &self->builder;
     char *text = match_text_decode(bytes, length, &builder->line, &builder->cause);
-    self->unread = text;
-    bool read = text && read_lines(self) && match_builder_finish(builder);
+    bool read = text && read_lines(self, text) && match_builder_finish(builder);
     free(text);
     return read;
 }
