@@ -79,7 +79,8 @@ static rs_result conclude(commands *self, request *given, rs_result result, cons
     const sender *from = &given->sender;
     words = words[0] || result == RS_OK ? words : rs_strerror(result);
     if (from->connection) {
-        message answer = {.type = MSG_ANSWER, .outcome = {command->sequence, result}};
+        message answer = {.type = MSG_ANSWER,
+                          .outcome = {.sequence = command->sequence, .result = result}};
         utf8_append(answer.outcome.text, sizeof answer.outcome.text, words);
         outbox_post(self->outbox, from->peer, from->connection, OWE_ANSWER, &answer);
     }

@@ -91,8 +91,9 @@ static bool is_authentic(const seat *self, const message *in, const rs_authority
 bool seat_request(seat *self, const message *in, const rs_authority_config *config, request *out)
 {
     *out = (request){.change.command = in->command,
-                     .sender = {self->greeting.connection, member_peer(self->member),
-                                member_identity(self->member)->client_id}};
+                     .sender = {.connection = self->greeting.connection,
+                                .peer = member_peer(self->member),
+                                .client_id = member_identity(self->member)->client_id}};
     utf8_append(out->change.room, sizeof out->change.room, room_name(self->room));
     utf8_append(out->sender.name, sizeof out->sender.name, member_name(self->member));
     if (in->command.seen == SEEN_ON_JOINING) {

@@ -1,0 +1,16 @@
+# The scenario, for whichever compiler ports.mk names. It takes the core as a game would.
+cmake_minimum_required(VERSION 3.21)
+project(ports C)
+
+set(root "${CMAKE_CURRENT_SOURCE_DIR}/../..")
+add_subdirectory("${root}" roundsync)
+target_compile_options(roundsync_core_objects PRIVATE -Wall -Wextra -Wpedantic -Wvla -Werror)
+
+file(GLOB engine CONFIGURE_DEPENDS "${root}/tests/sim/engine/*.c")
+add_executable(scenario scenario.c ${engine} "${root}/client/view/cues.c"
+               "${root}/client/tools/link.c" "${root}/client/tools/random.c")
+target_link_libraries(scenario PRIVATE roundsync::core roundsync_inside)
+
+# The simulator alone gets two headers that some ports lack. The host's queue.h is only macros.
+configure_file("${HOST_QUEUE_H}" borrowed/sys/queue.h COPYONLY)
+target_include_directories(scenario SYSTEM PRIVATE stand_ins "${PROJECT_BINARY_DIR}/borrowed")

@@ -1,0 +1,10 @@
+// node wasi.mjs PROGRAM: runs a WebAssembly program, and exits with its status.
+import { readFileSync } from 'node:fs';
+import process from 'node:process';
+import { WASI } from 'node:wasi';
+
+const wasi = new WASI({ version: 'preview1', returnOnExit: true });
+const { instance } = await WebAssembly.instantiate(readFileSync(process.argv[2]), {
+    wasi_snapshot_preview1: wasi.wasiImport,
+});
+process.exitCode = wasi.start(instance);
