@@ -11,11 +11,10 @@ $(TUTORIAL): $(BUILD)/%: $(BUILD)/obj/docs/%.o
 	$(call link,TUTORIAL)
 
 # The page's last program, with the two functions of client.c that it keeps.
-$(BUILD)/tutorial/on_library.c: docs/tutorial/client.c docs/tutorial.md
+$(BUILD)/tutorial/on_library.c: docs/tutorial/client.c docs/tutorial.md docs/snippets.awk
 	@mkdir -p $(@D)
-	@{ sed -n '/^#include <roundsync.h>/,/^$$/p' docs/tutorial.md; \
-	   sed -n '/^static .*\(open_window\|draw\)(/,/^}/p' $<; \
-	   sed -n '/^int main/,/^}/p' docs/tutorial.md; } > $@
+	@{ sed -n '/^#include <SDL/p; /^static .*\(open_window\|draw\)(/,/^}/p' $<; \
+	   awk -v wanted='int main' -f docs/snippets.awk docs/tutorial.md; } > $@
 $(BUILD)/tutorial/on_library: $(BUILD)/obj/$(BUILD)/tutorial/on_library.o $(BUILD)/libroundsync.a
 	$(call link,TUTORIAL)
 
