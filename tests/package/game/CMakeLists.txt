@@ -1,0 +1,20 @@
+# A game in LANGUAGE that links roundsync::PART, taken from a git URL, a FOLDER, or an install.
+cmake_minimum_required(VERSION 3.21)
+project(game ${LANGUAGE})
+
+if(URL)
+    include(FetchContent)
+    FetchContent_Declare(roundsync GIT_REPOSITORY "${URL}" GIT_TAG main)
+    FetchContent_MakeAvailable(roundsync)
+elseif(FOLDER)
+    add_subdirectory("${FOLDER}" roundsync)
+else()
+    find_package(roundsync ${WANTED} REQUIRED COMPONENTS ${PART})
+endif()
+
+set_source_files_properties(game.c PROPERTIES LANGUAGE ${LANGUAGE})
+add_executable(game game.c)
+target_link_libraries(game PRIVATE roundsync::${PART})
+if(PART STREQUAL "roundsync")
+    target_compile_definitions(game PRIVATE WITH_CLIENT)
+endif()
