@@ -148,8 +148,10 @@ $(BUILD)/obj/roundsync-core.o $(BUILD)/obj/roundsync.o:
 $(BUILD)/libroundsync-core.a $(BUILD)/libroundsync.a: $(BUILD)/lib%.a: $(BUILD)/obj/%.o
 	$(archive)
 
+# Without --exclude-libs it would offer a static ENet's names as its own.
 $(BUILD)/$(SONAME): $(LIBRARY_OBJECTS)
-	$(call link,LIBRARY) -shared -Wl,-soname,$(SONAME) && ln -sf $(SONAME) $(BUILD)/libroundsync.so
+	$(call link,LIBRARY) -shared -Wl,-soname,$(SONAME),--exclude-libs,ALL && \
+	    ln -sf $(SONAME) $(BUILD)/libroundsync.so
 
 # All that the pure objects may take from outside, besides what a compiler adds by itself.
 PURE_IMPORTS := calloc free mem(cpy|move|set|cmp|chr) bcmp str(len|n?cmp) \

@@ -42,7 +42,7 @@ sanitize: | $(AFTER_DEPS) ## run the tests under ASan and UBSan
 
 # ---- Linters -------------------------------------------------------------------------------------
 
-find_files = $(shell find $(wildcard shared server client tests docs .ci) -type f \( $1 \) | sort)
+find_files = $(shell find $(wildcard shared server client tests docs assets .ci) -type f \( $1 \) | sort)
 C_FILES    = $(call find_files,-name '*.c')
 TIDY       = $(C_FILES:%=tidy/%)
 

@@ -30,12 +30,15 @@ static const rs_match MATCH = {.size = sizeof MATCH,
                                .rounds = ROUNDS,
                                .start = RS_START_NOW};
 
-static const screen_config SCREENS[] = {
-    {.link = "wifi", .fast_ppm = 200},
-    {.link = "mobile", .fast_ppm = -200, .uptime_ns = 10000 * RS_HOUR},
-    {.link = "lossy", .fast_ppm = 100},
-    {.link = "internet", .ticks = {.step_ns = RS_MILLISECOND, .declared = true}},
-};
+static void add_screens(sim *world)
+{
+    const ticking in_milliseconds = {.step_ns = RS_MILLISECOND, .declared = true};
+    screen_add(world, (screen_config){.link = "wifi", .fast_ppm = 200});
+    screen_add(world,
+               (screen_config){.link = "mobile", .fast_ppm = -200, .uptime_ns = 10000 * RS_HOUR});
+    screen_add(world, (screen_config){.link = "lossy", .fast_ppm = 100});
+    screen_add(world, (screen_config){.link = "internet", .ticks = in_milliseconds});
+}
 
 static bool is_on_the_timeline(const rs_reading *shown)
 {
@@ -71,8 +74,9 @@ static void watch_until(sim *world, int64_t true_ns)
         for (size_t i = 0; i < world->screen_count; i++) {
             const rs_reading *shown = &screen_look(world->screens[i])->reading;
             if (!is_on_the_timeline(shown) || shown->bound_ns > WORST_BOUND_NS) {
-                sim_fail(world, "%s shows %s of '%s', give or take %.1f ms", SCREENS[i].link,
-                         shown->display, shown->phase, (double)shown->bound_ns / 1e6);
+                sim_fail(world, "%s shows %s of '%s', give or take %.1f ms",
+                         world->screens[i]->config.link, shown->display, shown->phase,
+                         (double)shown->bound_ns / 1e6);
             }
         }
         int64_t next_ns = world->now_ns + 230 * RS_MILLISECOND;
@@ -83,9 +87,7 @@ static void watch_until(sim *world, int64_t true_ns)
 static void play(sim *world)
 {
     server_start(world, (server_config){.matches = &MATCH, .durable = true, .uptime_ns = RS_HOUR});
-    for (size_t i = 0; i < sizeof SCREENS / sizeof SCREENS[0]; i++) {
-        screen_add(world, SCREENS[i]);
-    }
+    add_screens(world);
     run_to(world, 15 * RS_SECOND);
     watch_until(world, PAUSE_AT_NS);
 
@@ -103,7 +105,7 @@ static void play(sim *world)
 
     for (size_t i = 0; i < world->screen_count; i++) {
         if (events_count(&world->screens[i]->events, RS_EVENT_SYNCED) < 2) {
-            sim_fail(world, "%s did not sync to the new server", SCREENS[i].link);
+            sim_fail(world, "%s did not sync to the new server", world->screens[i]->config.link);
         }
     }
 }
