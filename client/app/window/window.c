@@ -15,6 +15,10 @@
 #define SPARE_NS     (3 * RS_MILLISECOND) /* covers SDL's waits, which are whole milliseconds */
 #define MOST_LEAD_NS (100 * RS_MILLISECOND)
 
+/* Phases can be a millisecond long. After a burst of ten changes, five a second are shown. */
+#define CHANGE_COST_NS (200 * RS_MILLISECOND)
+#define BURST_NS       (2 * RS_SECOND)
+
 typedef struct {
     session *link;
     display screen;
@@ -26,9 +30,10 @@ typedef struct {
 
     view shown;
     int64_t shown_ns;
-    bool stale;          /* the canvas is out of date for a reason that the view does not show */
-    int64_t drawing_ns;  /* how long a frame takes, lately */
-    int64_t earliest_ns; /* no reading is taken for a time before this */
+    bool stale;            /* the canvas is out of date for a reason that the view does not show */
+    int64_t drawing_ns;    /* how long a frame takes, lately */
+    int64_t busy_until_ns; /* the limit on changes: each moves this on */
+    int64_t earliest_ns;   /* no reading is taken for a time before this */
 } window;
 
 /* SDL cannot wait on a descriptor, so this thread turns the session's two into events. */
@@ -211,6 +216,8 @@ static int64_t show_frame(window *self)
     /* A sample that came meanwhile may have slowed the clock by a tenth at most. Without this, the
      * next reading could bring the old second back. */
     self->earliest_ns = change_ns + lead_ns / 8;
+    self->busy_until_ns = SDL_max(self->busy_until_ns, now_ns) + CHANGE_COST_NS;
+    sleep_until(self->busy_until_ns - BURST_NS);
     return now_ns;
 }
 
