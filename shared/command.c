@@ -55,3 +55,10 @@ void command_sign(const msg_command *command, signing_context context, rs_sign_f
     wire_signed_part(&w, &copy, context.extended);
     sign(key, bytes, w.used, signature);
 }
+
+void command_sign_hello(const msg_hello *hello, challenge greeting, rs_sign_fn *sign, void *key,
+                        uint8_t signature[RS_SIGNATURE_SIZE])
+{
+    signing_context context = {greeting, hello->client_id, hello->room, false};
+    command_sign(&(msg_command){0}, context, sign, key, signature);
+}

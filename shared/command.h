@@ -20,4 +20,8 @@ typedef struct {
 void command_sign(const msg_command *command, signing_context context, rs_sign_fn *sign, void *key,
                   uint8_t signature[RS_SIGNATURE_SIZE]);
 
+/* A hello is signed as a command of zeros, which can pass for no real one. */
+void command_sign_hello(const msg_hello *hello, challenge greeting, rs_sign_fn *sign, void *key,
+                        uint8_t signature[RS_SIGNATURE_SIZE]);
+
 #endif

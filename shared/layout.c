@@ -50,6 +50,11 @@ static void hello_layout(wire *w, message *m)
     wire_text(w, m->hello.name, sizeof m->hello.name);
 }
 
+static void hello_extension(wire *w, message *m)
+{
+    wire_bytes(w, m->hello.signature, sizeof m->hello.signature);
+}
+
 static void refusal_layout(wire *w, message *m)
 {
     wire_outcome(w, &m->outcome);
@@ -405,7 +410,7 @@ const layout *layout_of(message_type type)
 {
     static const layout LAYOUTS[] = {
         [MSG_GREETING] = {RS_CHANNEL_CONTROL, greeting_layout, NULL},
-        [MSG_HELLO] = {RS_CHANNEL_CONTROL, hello_layout, NULL},
+        [MSG_HELLO] = {RS_CHANNEL_CONTROL, hello_layout, hello_extension},
         [MSG_REFUSAL] = {RS_CHANNEL_CONTROL, refusal_layout, NULL},
         [MSG_TIME_REQUEST] = {RS_CHANNEL_TIME, time_request_layout, NULL},
         [MSG_TIME_REPLY] = {RS_CHANNEL_TIME, time_reply_layout, time_reply_extension},

@@ -59,11 +59,12 @@ typedef struct {
     rs_role role;
     char room[RS_NAME_SIZE];
     char name[RS_NAME_SIZE];
+    uint8_t signature[RS_SIGNATURE_SIZE]; /* an operator's; no other hello is extended */
 } msg_hello;
 
 /* A refusal of the connection, or the answer to a command. */
 typedef struct {
-    uint64_t sequence; /* the command's */
+    uint64_t sequence; /* the command's; 0 for the start that follows a ready-up */
     rs_result result;
     char text[RS_TEXT_SIZE];
 } msg_outcome;

@@ -48,6 +48,7 @@ rs_client_config session_config(session *self)
         .key = &self->key,
         .wake = wake,
         .user = self,
+        .waits_for_name = true,
     };
 }
 
@@ -145,6 +146,8 @@ static void note_drop(session *self, const char *cause)
     if (strcmp(cause, self->last_drop) != 0) {
         snprintf(self->last_drop, sizeof self->last_drop, "%s", cause);
         tell(self, "Reconnecting", cause);
+    } else {
+        board_notify(&self->known, rs_now(), "Reconnecting: %s", cause); /* it stays up */
     }
 }
 

@@ -1,5 +1,7 @@
 #include "client/core/link.h"
 
+#include "client/core/replica.h"
+#include "shared/hash.h"
 #include "shared/nanos.h"
 
 #include <stdlib.h>
@@ -11,17 +13,31 @@
 /* Once the handshake is done, the server is there, however slow the network. */
 #define GREETING_WITHIN_NS (5 * RS_SECOND)
 
-/* After a connection has ended, so that a server that turns us away is not pestered. */
-#define PAUSE_NS (500 * RS_MILLISECOND)
+/* From one dial to the next, so that a server that turns us away is not pestered. */
+#define LEAST_PAUSE_NS (500 * RS_MILLISECOND)
+#define MOST_PAUSE_NS  (750 * RS_MILLISECOND)
+
+/* How long an overdue server is given. Past this the path itself may have gone bad. */
+#define LEAST_PATIENCE_NS (4 * RS_SECOND)
+#define MOST_PATIENCE_NS  (7 * RS_SECOND)
 
 struct server_link {
     rs_replica *replica;
     link_owner owner;
     bool in_use[LINK_LINES];
-    int spoken;        /* the line that the server spoke on last; the other is for attempts */
+    int spoken; /* the line that the server spoke on last; the other is for attempts */
+    int64_t dialled_ns;
     int64_t redial_ns; /* no new attempt before this */
     bool refused;
 };
+
+/* So that a crowd that has met the same fate does not act all at once. No two clients' times agree
+ * to the nanosecond, so the wait's own start serves as noise. */
+static int64_t scattered(int64_t from_ns, int64_t least_ns, int64_t most_ns)
+{
+    uint64_t noise = hash_number(HASH_START, (uint64_t)from_ns);
+    return from_ns + least_ns + (int64_t)(noise % (uint64_t)(most_ns - least_ns));
+}
 
 static void hang_up(server_link *self, int line)
 {
@@ -53,10 +69,21 @@ void link_connected(server_link *self, int64_t now_ns)
     self->redial_ns = now_ns + GREETING_WITHIN_NS;
 }
 
-void link_closed(server_link *self, int line, int64_t now_ns)
+void link_closed(server_link *self, int line)
 {
     hang_up(self, line);
-    self->redial_ns = now_ns + PAUSE_NS;
+    if (!self->in_use[!self->spoken]) {
+        self->redial_ns = scattered(self->dialled_ns, LEAST_PAUSE_NS, MOST_PAUSE_NS);
+    }
+}
+
+/* The user has been told that a press or a command is lost. A silent connection still holds it, and
+ * must not deliver it after all. */
+static bool holds_what_is_lost(const server_link *self, const rs_event *event)
+{
+    return event->type == RS_EVENT_COMMAND &&
+           (event->result == RS_ERR_LOST || event->result == RS_ERR_TIMEOUT) &&
+           event->local_ns >= rs_replica_overdue(self->replica);
 }
 
 static void take_events(server_link *self, int64_t now_ns)
@@ -64,9 +91,10 @@ static void take_events(server_link *self, int64_t now_ns)
     rs_event event;
     event.size = sizeof event;
     while (rs_replica_next_event(self->replica, now_ns, &event) == RS_OK) {
-        if (event.type == RS_EVENT_DROPPED || event.type == RS_EVENT_REFUSED) {
-            self->refused = event.type == RS_EVENT_REFUSED;
-            link_closed(self, self->spoken, now_ns);
+        if (event.type == RS_EVENT_DROPPED || event.type == RS_EVENT_REFUSED ||
+            holds_what_is_lost(self, &event)) {
+            self->refused |= event.type == RS_EVENT_REFUSED;
+            link_closed(self, self->spoken);
         }
         self->owner.hear(self->owner.user, &event);
     }
@@ -88,10 +116,19 @@ int link_live_line(const server_link *self)
     return self->in_use[self->spoken] ? self->spoken : LINK_NO_LINE;
 }
 
+/* A server of version 1.0 does not say that it has been restarted: it is only silent. */
+static int64_t patience_ends(const server_link *self)
+{
+    int64_t overdue_ns = rs_replica_overdue(self->replica);
+    return replica_server_is_old(self->replica)
+               ? overdue_ns
+               : scattered(overdue_ns, LEAST_PATIENCE_NS, MOST_PATIENCE_NS);
+}
+
 static int64_t dial_deadline(const server_link *self)
 {
-    int64_t overdue_ns = self->in_use[self->spoken] ? rs_replica_overdue(self->replica) : 0;
-    return self->refused ? RS_NEVER : max_i64(self->redial_ns, overdue_ns);
+    int64_t wanted_ns = self->in_use[self->spoken] ? patience_ends(self) : 0;
+    return self->refused ? RS_NEVER : max_i64(self->redial_ns, wanted_ns);
 }
 
 void link_service(server_link *self, int64_t now_ns)
@@ -101,6 +138,7 @@ void link_service(server_link *self, int64_t now_ns)
         int line = !self->spoken;
         hang_up(self, line);
         self->in_use[line] = true;
+        self->dialled_ns = now_ns;
         self->redial_ns = now_ns + ATTEMPT_NS;
         self->owner.dial(self->owner.user, line);
     }

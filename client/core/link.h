@@ -1,9 +1,13 @@
 /* Keeps a replica in touch with its server: when to give up on a connection, and when to dial
  * again.
  *
- * A transport can be silent for minutes about a dead server, so the deadlines are our own. There
- * are two lines. A new connection is tried on one beside the old one on the other, and whichever
- * the server speaks on first is kept. Times are the replica's local times. */
+ * A server that has been restarted, or no longer knows our address, ends the connection as soon as
+ * it hears from us, and we dial at once. Silence is another matter: the server is probably just
+ * slow, and a crowd that dialled again would make it slower. So silence is waited out for some
+ * seconds, though not for the minutes that a transport would take.
+ *
+ * There are two lines. A new connection is tried on one beside the old one on the other, and
+ * whichever the server speaks on first is kept. Times are the replica's local times. */
 #ifndef CLIENT_CORE_LINK_H
 #define CLIENT_CORE_LINK_H
 
@@ -32,7 +36,7 @@ void link_destroy(server_link *self);
 void link_connected(server_link *self, int64_t now_ns);
 rs_result link_receive(server_link *self, int line, const void *bytes, size_t length,
                        int64_t arrived_ns, int64_t now_ns);
-void link_closed(server_link *self, int line, int64_t now_ns);
+void link_closed(server_link *self, int line);
 
 /* After any report, after a command, and at the deadline: send the replica's packets on the live
  * line, or throw them away if there is none, and then call link_service. */

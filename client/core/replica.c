@@ -1,5 +1,7 @@
 /* rs_replica: checks each call, follows the connection, and puts the clock, the mirrored match, the
  * player and the requests together. Times are local unless they say otherwise. */
+#include "client/core/replica.h"
+
 #include "client/clock/clock.h"
 #include "client/core/mirror.h"
 #include "client/core/player.h"
@@ -123,6 +125,11 @@ int64_t rs_replica_overdue(const rs_replica *replica)
         return RS_NEVER;
     }
     return max_i64(reply_deadline(replica), clock_waiting_since(replica->clock) + REPLY_WITHIN_NS);
+}
+
+bool replica_server_is_old(const rs_replica *self)
+{
+    return !self->session.extended;
 }
 
 /* When the status will change if the server says no more. */
@@ -329,6 +336,7 @@ static void write_hello(rs_replica *self, message *out)
     utf8_copy(out->hello.name, sizeof out->hello.name,
               self->hello.name[0] ? player_name(self->player) : "");
     self->hello.last_epoch = self->session.challenge.epoch;
+    out->extended &= requests_sign_hello(self->requests, self->session.challenge, &out->hello);
 }
 
 /* During a sync there is no shown clock yet, but the samples so far have a bound. */

@@ -67,6 +67,14 @@ void requests_connect(requests *self, bool extended)
     self->rooms = self->rooms ? WANTED : UNWANTED;
 }
 
+bool requests_sign_hello(const requests *self, challenge greeting, msg_hello *hello)
+{
+    if (self->sign) {
+        command_sign_hello(hello, greeting, self->sign, self->key, hello->signature);
+    }
+    return self->sign != NULL;
+}
+
 static rs_result add_command(requests *self, const rs_command *command, int64_t now_ns)
 {
     pending_command pending = {.expires_ns = now_ns + ANSWER_WITHIN_NS};
@@ -161,6 +169,8 @@ void requests_take(requests *self, const message *in)
         rs_event event =
             event_of_list(in->type == MSG_LIST ? RS_EVENT_LIST : RS_EVENT_ROOMS, &in->list);
         announce(self->news, &event);
+    } else if (in->outcome.sequence == 0) {
+        announce_refusal(self->news, RS_COMMAND_START, 0, in->outcome.result, in->outcome.text);
     } else if (pending && pending->command.sequence == in->outcome.sequence) {
         conclude(self, in->outcome.result, in->outcome.text);
     }

@@ -12,6 +12,10 @@ requests *requests_create(announcer *news, rs_sign_fn *sign, void *key);
 void requests_destroy(requests *self);
 
 void requests_connect(requests *self, bool extended);
+
+/* False if this client is no operator. */
+bool requests_sign_hello(const requests *self, challenge greeting, msg_hello *hello);
+
 rs_result requests_add(requests *self, const rs_command *command, int64_t now_ns);
 
 /* MSG_ANSWER, MSG_LIST or MSG_ROOMS. */

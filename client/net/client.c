@@ -2,25 +2,33 @@
  * socket once a frame would add half a frame to every reply, and no filter removes a bias. */
 #include "client/net/connection.h"
 #include "shared/checks.h"
+#include "shared/nanos.h"
 #include "shared/os/address.h"
 #include "shared/os/wait.h"
 #include "shared/queue.h"
+#include "shared/utf8.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/random.h>
 #include <unistd.h>
 
-#define MAX_EVENTS 256
+#define MAX_EVENTS       256
+#define LOOK_UP_EVERY_NS RS_SECOND
 
 struct rs_client {
     void (*wake)(void *user);
     void *user;
     int nudge; /* a bell that ends the thread's wait */
     pthread_t thread;
-    connection *link; /* the thread's own */
+
+    /* The thread's own */
+    connection *link;
+    char *unfound; /* the server's name, until it has been looked up */
+    int64_t look_up_ns;
 
     pthread_mutex_t lock; /* over the rest */
     bool stopping;
@@ -33,11 +41,35 @@ static void keep_event(void *user, const rs_event *event)
     queue_push_over(&((rs_client *)user)->events, event);
 }
 
+/* Outside the lock, for it may block. */
+static void look_up(rs_client *self)
+{
+    struct sockaddr_in server;
+    if (address_parse(self->unfound, &server) == RS_OK) {
+        connection_aim(self->link, server);
+        free(self->unfound);
+        self->unfound = NULL;
+        return;
+    }
+    rs_event event = {.type = RS_EVENT_DROPPED, .local_ns = rs_now(), .result = RS_ERR_RESOLVE};
+    utf8_append(event.text, sizeof event.text,
+                errno == EAGAIN ? "the server's name cannot be looked up yet; is the network up?"
+                                : rs_strerror(RS_ERR_RESOLVE));
+    self->look_up_ns = event.local_ns + LOOK_UP_EVERY_NS;
+    pthread_mutex_lock(&self->lock);
+    keep_event(self, &event);
+    pthread_mutex_unlock(&self->lock);
+}
+
 /* Does one round of work, then waits for more. False when it is time to stop. */
 static bool take_turn(rs_client *self)
 {
+    if (self->unfound && rs_now() >= self->look_up_ns) {
+        look_up(self);
+    }
     pthread_mutex_lock(&self->lock);
-    int64_t deadline_ns = connection_service(self->link);
+    int64_t deadline_ns =
+        min_i64(connection_service(self->link), self->unfound ? self->look_up_ns : RS_NEVER);
     bool has_events = queue_at(&self->events, 0) != NULL;
     bool stopping = self->stopping;
     pthread_mutex_unlock(&self->lock);
@@ -82,7 +114,12 @@ static rs_result start(rs_client *self, rs_client_config config)
     }
     connection_config link = {.hear = keep_event, .user = self};
     TRY(rs_replica_create(&config, &self->replica));
-    TRY(address_parse(config.server, &link.server));
+    rs_result found = address_parse(config.server, &link.server);
+    if (found == RS_ERR_RESOLVE && errno == EAGAIN && config.waits_for_name) {
+        self->unfound = strdup(config.server);
+        found = self->unfound ? RS_OK : RS_ERR_MEMORY;
+    }
+    TRY(found);
     link.replica = self->replica;
     self->link = connection_open(link);
     REQUIRE(self->link, RS_ERR_MEMORY);
@@ -94,6 +131,7 @@ static rs_result start(rs_client *self, rs_client_config config)
 static void release(rs_client *self)
 {
     connection_close(self->link);
+    free(self->unfound);
     queue_free(&self->events);
     rs_replica_destroy(self->replica);
     if (self->nudge >= 0) {

@@ -22,7 +22,7 @@ static void hang_up(void *user, int line)
 static void dial(void *user, int line)
 {
     connection *self = user;
-    host *fresh = self->lines[line] = host_create(1);
+    host *fresh = self->lines[line] = self->config.server.sin_port ? host_create(1) : NULL;
     if (!fresh || !host_dial(fresh, self->config.server)) {
         hang_up(self, line);
     } else if (self->config.dialled) {
@@ -57,6 +57,13 @@ void connection_close(connection *self)
     }
 }
 
+void connection_aim(connection *self, struct sockaddr_in server)
+{
+    self->config.server = server;
+    link_closed(self->link, 0); /* no attempt has got anywhere, and none need be waited for */
+    link_closed(self->link, 1);
+}
+
 static void listen_to(connection *self, int line)
 {
     host_event event;
@@ -67,7 +74,7 @@ static void listen_to(connection *self, int line)
         } else if (event.type == HOST_PACKET) {
             link_receive(self->link, line, event.bytes, event.length, event.arrived_ns, rs_now());
         } else if (event.type == HOST_CLOSED) {
-            link_closed(self->link, line, rs_now());
+            link_closed(self->link, line);
         }
     }
 }

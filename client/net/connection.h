@@ -7,10 +7,10 @@
 #include <netinet/in.h>
 
 typedef struct {
-    rs_replica *replica; /* must outlive the connection */
-    struct sockaddr_in server;
+    rs_replica *replica;                             /* must outlive the connection */
+    struct sockaddr_in server;                       /* or zeros, until connection_aim */
     void (*hear)(void *user, const rs_event *event); /* each of the replica's events */
-    void (*dialled)(void *user, int socket);         /* each new socket; may be null */
+    void (*dialled)(void *user, int socket); /* each new socket, before its use; may be null */
     void *user;
 } connection_config;
 
@@ -19,6 +19,8 @@ typedef struct connection connection;
 /* Null if memory has run out. */
 connection *connection_open(connection_config config);
 void connection_close(connection *self);
+
+void connection_aim(connection *self, struct sockaddr_in server);
 
 /* Call it when a socket is readable, at the deadline that it returned, and after giving the replica
  * a command. */

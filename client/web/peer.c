@@ -112,7 +112,7 @@ void EXPORT(peer_receive)(int line, const uint8_t *bytes, size_t length, double 
 
 void EXPORT(peer_closed)(int line)
 {
-    link_closed(peer.link, line, local_clock_now(&screen.clock));
+    link_closed(peer.link, line);
 }
 
 /* After anything else has been called. Returns the milliseconds until it is next due. */

@@ -17,6 +17,7 @@ static const struct {
     int64_t gap_ns;
     int64_t burst;
 } LIMITS[TOPIC_COUNT] = {
+    [TOPIC_PHASES] = {RS_MILLISECOND, 10000},
     [TOPIC_COMINGS] = {100 * RS_MILLISECOND, 300},
     [TOPIC_FAULTS] = {RS_SECOND, 20},
     [TOPIC_STRAYS] = {10 * RS_SECOND, 5},

@@ -11,6 +11,7 @@ typedef struct journal journal;
 
 typedef enum {
     TOPIC_MATCH,   /* always logged */
+    TOPIC_PHASES,  /* which can be a millisecond long, in any number of rooms */
     TOPIC_COMINGS, /* joins and leaves */
     TOPIC_FAULTS,  /* peers sent away, and commands refused */
     TOPIC_STRAYS,  /* datagrams from no peer, which must not crowd out the faults */

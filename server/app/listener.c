@@ -9,8 +9,7 @@
 #define ONE_HOST_UP_TO   256
 #define CLIENTS_PER_HOST 96
 
-/* Hosts fill unevenly: this is six standard deviations. It also leaves a full server room in
- * which to say so, and to let its operator in. */
+/* Hosts fill unevenly: this is six standard deviations. */
 #define SPARE_SLOTS 64
 
 /* Every client of a host may send a burst at once, and a small datagram is charged about 1 KiB. */
@@ -23,7 +22,8 @@ static uint32_t host_count(uint32_t max_clients)
 
 static uint32_t slots_per_host(uint32_t max_clients)
 {
-    return (max_clients <= ONE_HOST_UP_TO ? max_clients : CLIENTS_PER_HOST) + SPARE_SLOTS;
+    return max_clients <= ONE_HOST_UP_TO ? max_clients + GUEST_SLOTS
+                                         : CLIENTS_PER_HOST + SPARE_SLOTS;
 }
 
 uint32_t listener_peers(const listener *self)

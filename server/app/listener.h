@@ -9,6 +9,10 @@
 #include "shared/cli/report.h"
 #include "shared/os/host.h"
 
+/* A transport has about so many slots more than there are seats: room in which a full server can
+ * say so, and let its operator in. */
+#define GUEST_SLOTS 256
+
 typedef struct {
     struct sockaddr_in address; /* as bound */
     uint32_t slots;             /* of each host; peer number = host * slots + slot */

@@ -10,6 +10,11 @@
  * well below what a turn can read: otherwise time requests would queue up behind those. */
 #define SEND_BATCH 16
 
+/* A turn takes so many events, and two more for each thing that it has heard, which is as many as
+ * that can cause. Phases can come faster than they can be taken, and must not shut out the peers.
+ */
+#define EVENT_BATCH 32
+
 /* The hosts' timers are rounded up to this, so that many share one wake-up. */
 #define TIMER_GRID_NS (10 * RS_MILLISECOND)
 
@@ -26,6 +31,8 @@ typedef struct {
     metrics *counted;
     uint32_t first_web_peer;
     int packets; /* taken in by the transport that is being served */
+    int heard;   /* in this turn, from all of them */
+    bool events_wait;
     int64_t hosts_due_ns;
     bool stopping;
     bool saves_fail;
@@ -84,6 +91,7 @@ static void pass_on(loop *self, uint32_t first_peer, const host_event *event)
 {
     server *parts = self->parts;
     uint32_t peer = first_peer + event->peer;
+    self->heard++;
     if (event->type == HOST_PACKET) {
         rs_authority_receive(parts->authority, peer, event->bytes, event->length,
                              event->arrived_ns);
@@ -165,7 +173,9 @@ static void take_events(loop *self)
     server *parts = self->parts;
     rs_event event;
     event.size = sizeof event;
-    while (rs_authority_next_event(parts->authority, rs_now(), &event) == RS_OK) {
+    int64_t now_ns = rs_now();
+    int left = EVENT_BATCH + 2 * self->heard;
+    for (; left > 0 && rs_authority_next_event(parts->authority, now_ns, &event) == RS_OK; left--) {
         metrics_event(self->counted, &event);
         if (parts->rankings) {
             results_hear(parts->rankings, &event);
@@ -178,12 +188,14 @@ static void take_events(loop *self)
             narrate_event(parts->log, &event, address_of(self, event.peer));
         }
     }
+    self->events_wait = left == 0;
+    self->heard = 0;
 }
 
 static int64_t next_deadline(const loop *self)
 {
     int64_t due_ns = min_i64(rs_authority_deadline(self->parts->authority), hosts_deadline(self));
-    due_ns = min_i64(due_ns, web_deadline(self->parts->pages));
+    due_ns = min_i64(due_ns, self->events_wait ? 0 : web_deadline(self->parts->pages));
     return min_i64(due_ns, journal_summarise(self->parts->log, rs_now()));
 }
 

@@ -124,6 +124,9 @@ static journal_topic topic_of(const rs_event *event)
     if (event->type == RS_EVENT_JOINED || event->type == RS_EVENT_LEFT) {
         return TOPIC_COMINGS;
     }
+    if (event->type == RS_EVENT_PHASE) {
+        return TOPIC_PHASES;
+    }
     bool is_fault =
         event->result != RS_OK && event->type != RS_EVENT_UNRESTORED && !is_reload(event);
     return is_fault ? TOPIC_FAULTS : TOPIC_MATCH;

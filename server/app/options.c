@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#define MOST_CLIENTS 50000
+#define MOST_CLIENTS 60000
 
 static const char HELP[] =
     "Usage: roundsync-server [OPTION]...\n"
@@ -27,7 +27,7 @@ static const char HELP[] =
     "  --port N          UDP port (default 7340; 0 picks a free one)\n"
     "  --web             also serve pages for phones and TVs, on that TCP port\n"
     "  --web-port N      the same, on another (0 picks a free one)\n"
-    "  --max-clients N   default 256, at most 50000\n"
+    "  --max-clients N   default 256, at most 60000\n"
     "  --state FILE      keep the match there, and carry on from it after a crash\n"
     "  --results FILE    append each final ranking of the buzzer there, as CSV\n"
     "  --key FILE        the operator key, made if missing\n"

@@ -1,5 +1,6 @@
 #include "server/app/pages.h"
 
+#include "server/app/listener.h"
 #include "shared/cli/json_event.h"
 #include "shared/cli/text.h"
 #include "shared/cli/web_link.h"
@@ -7,16 +8,13 @@
 #include <arpa/inet.h>
 #include <unistd.h>
 
-/* They leave a full server room in which to say so, and to let its operator in. */
-#define SPARE_PEERS 64
-
 /* A camera needs dark on light, whatever the terminal's own colours. */
 #define BLACK_ON_WHITE "\x1b[38;5;16;48;5;231m"
 #define PLAIN          "\x1b[m"
 
 web *pages_open(const server_options *options, struct sockaddr_in udp, problem *why)
 {
-    uint32_t peers = options->max_clients + SPARE_PEERS;
+    uint32_t peers = options->max_clients + GUEST_SLOTS;
     struct sockaddr_in tcp = udp;
     if (options->web_port != WEB_ON_SAME_PORT) {
         tcp.sin_port = htons((uint16_t)options->web_port);

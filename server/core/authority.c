@@ -217,6 +217,7 @@ rs_result rs_authority_next_packet(rs_authority *authority, int64_t now_ns, rs_p
         REQUIRE(peers_next_message(authority->peers, authority->now_ns, &peer, &out), RS_NONE);
     } while (!message_encode(&out, authority->packet, &whole));
     whole.peer = peer;
+    whole.guest = peers_is_guest(authority->peers, peer);
     whole.close = out.type == MSG_REFUSAL;
     whole.reason = whole.close ? out.outcome.result : RS_OK;
     STRUCT_GIVE(packet, &whole);
@@ -231,10 +232,13 @@ rs_result rs_authority_next_event(rs_authority *authority, int64_t now_ns, rs_ev
     run_timers(authority);
     rooms_catch_up(authority->rooms, authority->now_ns);
     rs_event whole;
-    if (!queue_pop(&authority->events, &whole)) {
-        rs_event_type question = commands_next_event(authority->commands);
-        REQUIRE(question, RS_NONE);
+    /* A question waits for the other events, unless there may be no end to them. */
+    bool may_ask = authority->events.count == 0 || events_are_piling_up(&authority->events);
+    rs_event_type question = may_ask ? commands_next_event(authority->commands) : 0;
+    if (question) {
         whole = (rs_event){.type = question, .local_ns = authority->given_ns};
+    } else {
+        REQUIRE(queue_pop(&authority->events, &whole), RS_NONE);
     }
     whole.local_ns = local_time(authority, whole.local_ns);
     STRUCT_GIVE(event, &whole);

@@ -237,6 +237,16 @@ static bool any_room_moves(const commands *self)
     return false;
 }
 
+static void refuse_unstored(commands *self, request *given, const char *failure, int64_t now_ns)
+{
+    const room *meant = rooms_find(self->rooms, given->change.room);
+    change_end(&given->change, self->rooms, false, now_ns);
+    if (meant && given->change.command.type == RS_COMMAND_START && !given->sender.connection) {
+        room_miss_start(meant);
+    }
+    conclude(self, given, RS_ERR_SAVE, failure, now_ns);
+}
+
 void commands_saved(commands *self, const char *failure, int64_t now_ns)
 {
     request *stored = &self->storing;
@@ -246,8 +256,7 @@ void commands_saved(commands *self, const char *failure, int64_t now_ns)
         commands_save_by(self, now_ns); /* rooms may open and close with it */
     }
     if (stored->change.command.type && failure) {
-        change_end(&stored->change, self->rooms, false, now_ns);
-        conclude(self, stored, RS_ERR_SAVE, failure, now_ns);
+        refuse_unstored(self, stored, failure, now_ns);
     } else if (stored->change.command.type) {
         adopt(self, stored, self->note, now_ns);
     }

@@ -20,8 +20,9 @@ typedef enum {
     OWE_ANSWER = 1 << 8, /* posted */
     OWE_RANKING = 1 << 9,
     OWE_ROSTER = 1 << 10,
-    OWE_LIST = 1 << 11, /* posted */
-    OWE_ROOMS = 1 << 12 /* posted */
+    OWE_LIST = 1 << 11,    /* posted */
+    OWE_ROOMS = 1 << 12,   /* posted */
+    OWE_NO_START = 1 << 13 /* all are ready, but the start could not be stored */
 } owed;
 
 typedef struct outbox outbox;

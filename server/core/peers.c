@@ -30,6 +30,7 @@
 typedef struct {
     uint64_t connection; /* its half of the challenge; 0 if the peer is absent */
     bool refused;        /* only its refusal is left to send */
+    bool is_operator;    /* it has signed something with the key */
     int64_t heard_ns;
     int64_t busy_until_ns; /* the rate limit: each packet moves this on */
     int64_t bound_ns;
@@ -105,6 +106,13 @@ int64_t peers_patience(const peers *self)
 
 /* ---- Coming and going ---- */
 
+/* Why a peer is sent away. */
+typedef struct {
+    rs_result result;
+    char name[RS_NAME_SIZE]; /* that it asked for, if it has no seat */
+    char text[RS_TEXT_SIZE]; /* empty for the result's own phrase */
+} grounds;
+
 static void emit_about(const peers *self, const peer *who, rs_event *event, int64_t now_ns)
 {
     const room *in = who->seat ? seat_room(who->seat) : NULL;
@@ -130,16 +138,17 @@ static void forget(peers *self, peer *who, int64_t now_ns)
     *who = (peer){0};
 }
 
-static void reject(peers *self, peer *who, rs_event *why, int64_t now_ns)
+static void reject(peers *self, peer *who, const grounds *why, int64_t now_ns)
 {
-    why->type = RS_EVENT_REJECTED;
-    utf8_append(why->text, sizeof why->text, why->text[0] ? "" : rs_strerror(why->result));
-    emit_about(self, who, why, now_ns);
+    rs_event event = {.type = RS_EVENT_REJECTED, .result = why->result};
+    utf8_append(event.name, sizeof event.name, who->seat ? "" : why->name);
+    utf8_append(event.text, sizeof event.text, why->text[0] ? why->text : rs_strerror(why->result));
+    emit_about(self, who, &event, now_ns);
     uint64_t connection = who->connection;
     forget(self, who, now_ns);
     message refusal = {
         .type = MSG_REFUSAL, .versions = OUR_VERSIONS, .outcome.result = why->result};
-    memcpy(refusal.outcome.text, why->text, sizeof refusal.outcome.text);
+    memcpy(refusal.outcome.text, event.text, sizeof refusal.outcome.text);
     if (outbox_post(self->outbox, number_of(self, who), 0, OWE_REFUSAL, &refusal)) {
         *who = (peer){.connection = connection, .refused = true};
     }
@@ -147,7 +156,7 @@ static void reject(peers *self, peer *who, rs_event *why, int64_t now_ns)
 
 static void send_away(peers *self, peer *who, rs_result result, const char *reason, int64_t now_ns)
 {
-    rs_event why = {.result = result};
+    grounds why = {.result = result};
     utf8_append(why.text, sizeof why.text, reason);
     reject(self, who, &why, now_ns);
 }
@@ -193,7 +202,7 @@ bool peers_have_connected(const peers *self)
     return self->connections > 0;
 }
 
-static rs_result join(peers *self, peer *who, const message *in, int64_t now_ns, rs_event *why)
+static rs_result join(peers *self, peer *who, const message *in, int64_t now_ns, grounds *why)
 {
     const msg_hello *hello = &in->hello;
     memcpy(why->name, hello->name, sizeof why->name);
@@ -209,8 +218,10 @@ static rs_result join(peers *self, peer *who, const message *in, int64_t now_ns,
         send_away(self, &self->all[member_peer(old)], RS_ERR_REPLACED, "", now_ns);
     }
     bool is_screen = hello->role != RS_ROLE_CONTROLLER;
-    REQUIRE(!is_screen || self->clients < self->config->max_clients, RS_ERR_FULL);
     challenge greeting = {self->config->epoch, who->connection};
+    who->is_operator = seat_is_for_operator(in, greeting, self->config);
+    REQUIRE(!is_screen || who->is_operator || self->clients < self->config->max_clients,
+            RS_ERR_FULL);
     who->seat = seat_take(wanted, number_of(self, who), greeting, in, now_ns);
     REQUIRE(who->seat, RS_ERR_MEMORY);
     if (is_screen) {
@@ -218,6 +229,12 @@ static rs_result join(peers *self, peer *who, const message *in, int64_t now_ns,
         emit_about(self, who, &(rs_event){.type = RS_EVENT_JOINED}, now_ns);
     }
     return RS_OK;
+}
+
+bool peers_is_guest(const peers *self, uint32_t number)
+{
+    const peer *who = &self->all[number];
+    return !who->is_operator && !(who->seat && member_is_screen(seat_member(who->seat)));
 }
 
 bool peers_find(const peers *self, uint32_t number, const room **in, const delay_meter **delay)
@@ -265,10 +282,11 @@ static void post_page(const peers *self, const peer *to, const message *asked)
                 &page);
 }
 
-static void take_command(const peers *self, const peer *from, const message *in, int64_t now_ns)
+static void take_command(const peers *self, peer *from, const message *in, int64_t now_ns)
 {
     request given;
     if (seat_request(from->seat, in, self->config, &given)) {
+        from->is_operator = true;
         commands_submit(self->commands, &given, now_ns);
     } else {
         commands_refuse(self->commands, &given, RS_ERR_KEY, "", now_ns);
@@ -310,7 +328,7 @@ static rs_result charge(peer *who, message_type type, int64_t now_ns)
 
 /* Time requests have their own channel, so they may overtake the hello. */
 static rs_result take(peers *self, peer *who, const message *in, int64_t arrived_ns, int64_t now_ns,
-                      rs_event *why)
+                      grounds *why)
 {
     TRY(charge(who, in->type, now_ns));
     if (in->type == MSG_TIME_REQUEST) {
@@ -341,7 +359,8 @@ rs_result peers_receive(peers *self, uint32_t number, const void *bytes, size_t 
 {
     peer *who = &self->all[number];
     message in;
-    rs_event why = {0};
+    grounds why;
+    why.name[0] = why.text[0] = '\0';
     why.result = message_decode(&in, bytes, length, why.text);
     why.result = why.result ? why.result : take(self, who, &in, arrived_ns, now_ns, &why);
     if (why.result != RS_OK) {

@@ -26,6 +26,9 @@ rs_result peers_receive(peers *self, uint32_t number, const void *bytes, size_t 
 bool peers_owe_time(const peers *self);
 bool peers_next_message(peers *self, int64_t now_ns, uint32_t *number, message *out);
 
+/* As in rs_packet. */
+bool peers_is_guest(const peers *self, uint32_t number);
+
 /* False unless the peer has joined. */
 bool peers_find(const peers *self, uint32_t number, const room **in, const delay_meter **delay);
 

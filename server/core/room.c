@@ -12,6 +12,7 @@
 
 /* A ready-up that could not be stored is tried again after this. */
 #define START_AGAIN_NS (10 * RS_SECOND)
+#define NO_START       "all are ready, but the server cannot store the start; it will try again"
 
 #define DOUBT_TICK_NS (50 * RS_MILLISECOND)
 
@@ -144,6 +145,13 @@ void room_set_ready(room *self, member *who, bool ready, int64_t now_ns)
     }
 }
 
+void room_miss_start(const room *self)
+{
+    if (roster_all_ready(self->roster, line_of(self)->schedule.head.min_players)) {
+        broadcast(self, OWE_NO_START);
+    }
+}
+
 rs_result room_press(room *self, const member *who, incoming_press in)
 {
     REQUIRE(member_is_screen(who), RS_ERR_CLOSED);
@@ -181,6 +189,10 @@ bool room_write(const room *self, const member *to, owed what, int64_t now_ns, m
         out->type = MSG_NOTICE;
         out->notice = *record_notice(self->record);
         return true;
+    case OWE_NO_START:
+        out->type = MSG_ANSWER;
+        out->outcome = (msg_outcome){.result = RS_ERR_SAVE, .text = NO_START};
+        return out->extended && member_is_ready(to);
     case OWE_RANKING:
         out->type = MSG_RANKING;
         return buzzer_ranking(self->buzzer, timeline_settled(line_of(self), now_ns).race,

@@ -45,6 +45,9 @@ void room_release(room *self, member *who, int64_t now_ns);
 void room_set_ready(room *self, member *who, bool ready, int64_t now_ns);
 rs_result room_press(room *self, const member *who, incoming_press in);
 
+/* Tells the players that the start for which they are ready could not be stored. */
+void room_miss_start(const room *self);
+
 /* Fills in what concerns the room and this member. False if there is nothing to say. */
 bool room_write(const room *self, const member *to, owed what, int64_t now_ns, message *out);
 

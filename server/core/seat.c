@@ -74,6 +74,17 @@ static bool same_signature(const uint8_t *a, const uint8_t *b)
     return difference == 0;
 }
 
+bool seat_is_for_operator(const message *hello, challenge greeting,
+                          const rs_authority_config *config)
+{
+    if (!config->sign || !hello->extended) {
+        return false;
+    }
+    uint8_t expected[RS_SIGNATURE_SIZE];
+    command_sign_hello(&hello->hello, greeting, config->sign, config->key, expected);
+    return same_signature(expected, hello->hello.signature);
+}
+
 static bool is_authentic(const seat *self, const message *in, const rs_authority_config *config)
 {
     if (!config->sign || in->command.sequence <= self->last_sequence) {

@@ -6,6 +6,10 @@
 
 typedef struct seat seat;
 
+/* Is the hello signed with the authority's key? */
+bool seat_is_for_operator(const message *hello, challenge greeting,
+                          const rs_authority_config *config);
+
 /* Null if memory has run out. */
 seat *seat_take(room *in, uint32_t peer, challenge greeting, const message *hello, int64_t now_ns);
 void seat_leave(seat *self, int64_t now_ns);

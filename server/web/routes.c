@@ -136,9 +136,6 @@ static http_answer serve_websocket(const routes *self, http_request *request)
                                    "Upgrade header.\n"),
                          "Sec-WebSocket-Version", "13");
     }
-    if (!websockets_have_room(self->peers)) {
-        return http_text(MHD_HTTP_SERVICE_UNAVAILABLE, HTTP_PLAIN, "The server is full.\n");
-    }
     http_answer answer = {MHD_HTTP_SWITCHING_PROTOCOLS,
                           MHD_create_response_for_upgrade(on_upgraded, self->peers)};
     return http_with(http_with(answer, "Upgrade", "websocket"), "Sec-WebSocket-Accept", accept);

@@ -1,6 +1,7 @@
 #include "server/web/websockets.h"
 
 #include "shared/nanos.h"
+#include "shared/os/lottery.h"
 #include "shared/os/stamp.h"
 #include "shared/os/wait.h"
 #include "shared/protocol.h"
@@ -19,6 +20,9 @@
  * So one that is sent away is read from until it leaves, or until the second sweep. */
 #define SWEEP_EVERY_NS RS_SECOND
 
+/* A low limit on files can leave fewer slots than seats. These are for guests even then. */
+#define LEAST_GUEST_SLOTS 8
+
 typedef enum {
     SLOT_FREE,
     SLOT_OPEN,
@@ -29,6 +33,7 @@ typedef enum {
 typedef struct {
     websockets *all;
     slot_stage stage;
+    bool kept; /* it is no guest */
     int socket;
     wslay_event_context_ptr frames;
     struct sockaddr_in address;
@@ -45,6 +50,7 @@ struct websockets {
     int64_t sweep_ns;
     uint32_t count;
     uint32_t taken;
+    uint32_t kept;
     uint32_t latest; /* slots are taken in turn, so an address outlasts its peer, for the log */
     slot slots[];
 };
@@ -128,12 +134,38 @@ static void on_message(wslay_event_context_ptr frames,
 
 /* ---- A peer's life ------------------------------------------------------------------------- */
 
+static void set_kept(slot *peer, bool kept)
+{
+    websockets *all = peer->all;
+    all->kept -= peer->kept;
+    peer->kept = kept && all->kept + LEAST_GUEST_SLOTS < all->count;
+    all->kept += peer->kept;
+}
+
 static void release(slot *peer)
 {
+    set_kept(peer, false);
     wslay_event_context_free(peer->frames);
     close(peer->socket);
     peer->stage = SLOT_FREE;
     peer->all->taken--;
+}
+
+static void displace_guest(websockets *self, struct sockaddr_in newcomer)
+{
+    lottery guests = lottery_begin(newcomer.sin_addr.s_addr);
+    for (uint32_t i = 0; i < self->count; i++) {
+        if (!self->slots[i].kept) {
+            lottery_enter(&guests, i, self->slots[i].address.sin_addr.s_addr);
+        }
+    }
+    uint32_t loser = 0;
+    lottery_draw(&guests, &loser);
+    slot *peer = &self->slots[loser];
+    if (peer->stage == SLOT_OPEN) {
+        tell(peer, (host_event){.type = HOST_CLOSED, .fault = DISPLACED});
+    }
+    release(peer);
 }
 
 void websockets_adopt(websockets *self, int socket)
@@ -142,15 +174,16 @@ void websockets_adopt(websockets *self, int socket)
                                                            .send_callback = on_write,
                                                            .on_frame_recv_start_callback = on_frame,
                                                            .on_msg_recv_callback = on_message};
-    if (!websockets_have_room(self)) {
-        close(socket);
-        return;
+    struct sockaddr_in address = {0};
+    getpeername(socket, (struct sockaddr *)&address, &(socklen_t){sizeof address});
+    if (self->taken == self->count) {
+        displace_guest(self, address);
     }
     do {
         self->latest = (self->latest + 1) % self->count;
     } while (self->slots[self->latest].stage != SLOT_FREE);
     slot *peer = &self->slots[self->latest];
-    *peer = (slot){.all = self, .stage = SLOT_OPEN, .socket = socket};
+    *peer = (slot){.all = self, .stage = SLOT_OPEN, .socket = socket, .address = address};
     self->taken++;
     if (wslay_event_context_server_init(&peer->frames, &CALLBACKS, peer) != 0) {
         peer->frames = NULL;
@@ -161,13 +194,13 @@ void websockets_adopt(websockets *self, int socket)
     }
     wslay_event_config_set_max_recv_msg_length(peer->frames, RS_MAX_PACKET);
     setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-    getpeername(socket, (struct sockaddr *)&peer->address, &(socklen_t){sizeof peer->address});
     tell(peer, (host_event){.type = HOST_CONNECTED});
 }
 
 static void send_away(slot *peer)
 {
     shutdown(peer->socket, SHUT_WR);
+    set_kept(peer, false);
     peer->stage = SLOT_LEAVING;
     peer->all->sweep_ns = min_i64(peer->all->sweep_ns, rs_now() + SWEEP_EVERY_NS);
 }
@@ -217,6 +250,7 @@ void websockets_send(websockets *self, uint32_t number, const rs_packet *packet)
     if (peer->stage != SLOT_OPEN) {
         return;
     }
+    set_kept(peer, !packet->guest);
     struct wslay_event_msg whole = {WSLAY_BINARY_FRAME, packet->bytes, packet->length};
     flush(peer, wslay_event_queue_msg(peer->frames, &whole) == 0);
     if (packet->close && peer->stage == SLOT_OPEN) {
@@ -253,11 +287,6 @@ void websockets_begin(websockets *self, websockets_listener *hear, void *user)
 {
     self->hear = hear;
     self->user = user;
-}
-
-bool websockets_have_room(const websockets *self)
-{
-    return self->taken < self->count;
 }
 
 int64_t websockets_deadline(const websockets *self)

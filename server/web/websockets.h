@@ -12,9 +12,8 @@ websockets *websockets_open(uint32_t count, int wait_set);
 void websockets_close(websockets *self);
 void websockets_begin(websockets *self, websockets_listener *hear, void *user);
 
-bool websockets_have_room(const websockets *self);
-
-/* Takes over the socket. Its arrivals are stamped if it has SO_TIMESTAMPNS. */
+/* Takes over the socket, and displaces a guest if no slot is free. Its arrivals are stamped if it
+ * has SO_TIMESTAMPNS. */
 void websockets_adopt(websockets *self, int socket);
 
 /* Reads once from a peer that has input, so that a flood from one cannot starve the others. */

@@ -423,7 +423,7 @@ typedef struct rs_client_config {
     const char *name;
     rs_sync sync;
     rs_role role;
-    rs_sign_fn *sign; /* only for an operator */
+    rs_sign_fn *sign; /* only for an operator, who also gets in when the server is full */
     void *key;        /* passed to `sign`; must outlive the client */
     uint64_t id;      /* tells the server that a new connection is the same client; the default is
                          random in rs_client, and made from the time in rs_replica */
@@ -435,6 +435,9 @@ typedef struct rs_client_config {
     void *user;
 
     int64_t resolution_ns; /* the step of the local clock that you pass in; default: it is exact */
+    bool
+        waits_for_name; /* rs_client: if the host cannot be looked up for now, as on a machine whose
+                           network is not up, keep trying; an RS_EVENT_DROPPED tells of each try */
 } rs_client_config;
 
 typedef struct rs_client rs_client;
@@ -486,6 +489,8 @@ typedef struct rs_packet {
     const uint8_t *bytes; /* valid until the next call on the same object */
     size_t length;
     rs_result reason; /* for `close` */
+    bool guest; /* the peer is neither a screen with a seat nor a proven operator. When connections
+                   run out, end a guest's, or strangers can keep the operator out. */
 } rs_packet;
 
 typedef struct rs_replica rs_replica;

@@ -2,6 +2,7 @@
 
 #include "shared/checks.h"
 
+#include <errno.h>
 #include <netdb.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +13,9 @@ rs_result address_lookup(const char *name, uint16_t port, struct sockaddr_in *ad
 {
     struct addrinfo wanted = {.ai_family = AF_INET, .ai_socktype = SOCK_DGRAM};
     struct addrinfo *found = NULL;
-    REQUIRE(getaddrinfo(name, NULL, &wanted, &found) == 0, RS_ERR_RESOLVE);
+    int failure = getaddrinfo(name, NULL, &wanted, &found);
+    errno = failure == EAI_AGAIN ? EAGAIN : 0;
+    REQUIRE(!failure, RS_ERR_RESOLVE);
     memcpy(address, found->ai_addr, sizeof *address);
     address->sin_port = htons(port);
     freeaddrinfo(found);

@@ -1,4 +1,5 @@
-/* Names to IPv4 addresses, which are all that ENet speaks. A lookup may block. */
+/* Names to IPv4 addresses, which are all that ENet speaks. A lookup may block. With RS_ERR_RESOLVE,
+ * errno is EAGAIN if a later one may succeed. */
 #ifndef SHARED_OS_ADDRESS_H
 #define SHARED_OS_ADDRESS_H
 

@@ -1,6 +1,7 @@
 #include "shared/os/enet_inside.h"
 
-#include "roundsync.h"
+#include "shared/nanos.h"
+#include "shared/os/resend.h"
 
 #include <stdlib.h>
 
@@ -107,21 +108,47 @@ void inside_flush(enet_inside *self, ENetPeer *peer)
     self->host->peerCount = self->slots;
 }
 
-int32_t inside_resend_ms(const enet_inside *self, const ENetPeer *peer)
+static int64_t longest_ms(const ENetPeer *peer, const ENetOutgoingCommand *waiting, bool by_client)
 {
-    return enet_list_empty(&peer->sentReliableCommands)
-               ? INT32_MAX
-               : (int32_t)(peer->nextTimeout - self->host->serviceTime);
+    return resend_longest_ms(
+        (unacknowledged){.by_client = by_client,
+                         .is_probe = peer->state == ENET_PEER_STATE_CONNECTING ||
+                                     waiting->command.header.channelID == RS_CHANNEL_TIME,
+                         .sendings = waiting->sendAttempts,
+                         .round_trip_ms = peer->roundTripTime});
 }
 
-void inside_keep_knocking(ENetPeer *peer, enet_uint32 every_ms)
+/* ENet looks for what has timed out only from `nextTimeout` on. */
+int32_t inside_plan_resends(const enet_inside *self, ENetPeer *peer, bool by_client)
 {
-    if (peer->state == ENET_PEER_STATE_CONNECTING &&
-        !enet_list_empty(&peer->sentReliableCommands)) {
-        ENetOutgoingCommand *knock = enet_list_front(&peer->sentReliableCommands);
-        knock->roundTripTimeout = every_ms;
-        peer->nextTimeout = knock->sentTime + every_ms;
+    ENetList *sent = &peer->sentReliableCommands;
+    int64_t shared_ms = 0;
+    for (ENetListIterator at = enet_list_begin(sent); at != enet_list_end(sent); at = at->next) {
+        ENetOutgoingCommand *waiting = (ENetOutgoingCommand *)at;
+        waiting->roundTripTimeout =
+            (enet_uint32)min_i64(waiting->roundTripTimeout, longest_ms(peer, waiting, by_client));
+        shared_ms = max_i64(shared_ms, waiting->roundTripTimeout);
     }
+    int32_t first_ms = INT32_MAX;
+    for (ENetListIterator at = enet_list_begin(sent); at != enet_list_end(sent); at = at->next) {
+        const ENetOutgoingCommand *waiting = (const ENetOutgoingCommand *)at;
+        int64_t wait_ms = min_i64(shared_ms, longest_ms(peer, waiting, by_client));
+        int32_t age_ms = (int32_t)(self->host->serviceTime - waiting->sentTime);
+        first_ms = (int32_t)min_i64(first_ms, wait_ms - age_ms);
+        peer->nextTimeout = self->host->serviceTime + (enet_uint32)first_ms;
+    }
+    return first_ms;
+}
+
+void inside_send_farewell(const enet_inside *self, uint8_t session)
+{
+    enet_uint16 head = htons((uint16_t)(session << ENET_PROTOCOL_HEADER_SESSION_SHIFT));
+    ENetProtocolDisconnect farewell = {
+        .header = {ENET_PROTOCOL_COMMAND_DISCONNECT | ENET_PROTOCOL_COMMAND_FLAG_UNSEQUENCED,
+                   UINT8_MAX}};
+    ENetBuffer parts[] = {{.data = &head, .dataLength = sizeof head},
+                          {.data = &farewell, .dataLength = sizeof farewell}};
+    enet_socket_send(self->host->socket, &self->host->receivedAddress, parts, 2);
 }
 
 void inside_raise_variance(ENetPeer *peer, enet_uint32 least_ms)

@@ -35,11 +35,14 @@ bool inside_next_event(enet_inside *self, ENetEvent *event);
 /* Sends what is queued for one peer, or for all if it is null. */
 void inside_flush(enet_inside *self, ENetPeer *peer);
 
-/* How long until ENet will want to resend to the peer; INT32_MAX if nothing is unacknowledged. */
-int32_t inside_resend_ms(const enet_inside *self, const ENetPeer *peer);
+/* Holds ENet's waits to resend.h, and returns how long it is until the first of them ends:
+ * INT32_MAX if nothing is unacknowledged. */
+int32_t inside_plan_resends(const enet_inside *self, ENetPeer *peer, bool by_client);
 
-/* Holds the wait between attempts to connect level, where ENet would double it. */
-void inside_keep_knocking(ENetPeer *peer, enet_uint32 every_ms);
+/* To the sender of the datagram being read, which had that session. ENet gives both directions the
+ * same one, and a client's server is its peer 0. */
+#define INSIDE_FAREWELL_BYTES (sizeof(enet_uint16) + sizeof(ENetProtocolDisconnect))
+void inside_send_farewell(const enet_inside *self, uint8_t session);
 
 /* ENet resends after the round trip and four times its variance. */
 void inside_raise_variance(ENetPeer *peer, enet_uint32 least_ms);

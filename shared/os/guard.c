@@ -4,6 +4,8 @@
 #include "shared/wire.h"
 
 #include <enet/enet.h>
+#include <stddef.h>
+#include <string.h>
 
 static uint16_t read_u16(wire *w)
 {
@@ -25,8 +27,22 @@ static void read_packet(wire *w, guard_packet packet, guard_report *report)
     }
 }
 
+/* Of a command that has been seen to be whole. */
+static void note_handshake(const uint8_t *command, uint8_t kind, guard_report *report)
+{
+    bool connects = kind == ENET_PROTOCOL_COMMAND_CONNECT;
+    if (connects || kind == ENET_PROTOCOL_COMMAND_VERIFY_CONNECT) {
+        size_t at = connects ? offsetof(ENetProtocolConnect, connectID)
+                             : offsetof(ENetProtocolVerifyConnect, connectID);
+        memcpy(&report->connect_id, command + at, sizeof report->connect_id);
+        *(connects ? &report->connects : &report->verifies) = true;
+    }
+    report->disconnects |= kind == ENET_PROTOCOL_COMMAND_DISCONNECT;
+}
+
 static void read_command(wire *w, guard_report *report)
 {
+    const uint8_t *start = w->in + w->used;
     uint8_t command = wire_byte(w, 0, UINT8_MAX);
     guard_packet packet = {.channel = wire_byte(w, 0, UINT8_MAX)};
     packet.sequence = read_u16(w);
@@ -36,7 +52,6 @@ static void read_command(wire *w, guard_report *report)
     bool slotless = report->peer == GUARD_NO_PEER;
     wire_require(w, connects == slotless || kind == ENET_PROTOCOL_COMMAND_DISCONNECT,
                  "it is not ENet's");
-    report->connects |= connects;
     switch (kind) {
     case ENET_PROTOCOL_COMMAND_SEND_RELIABLE:
         read_packet(w, packet, report);
@@ -54,6 +69,9 @@ static void read_command(wire *w, guard_report *report)
         if (!w->fault) {
             wire_skip(w, enet_protocol_command_size(kind) - sizeof(ENetProtocolCommandHeader));
         }
+        if (!w->fault) {
+            note_handshake(start, kind, report);
+        }
     }
 }
 
@@ -62,7 +80,9 @@ const char *guard_inspect(const uint8_t *datagram, size_t length, guard_report *
     wire w = wire_reader(datagram, length);
     uint16_t head = read_u16(&w);
     report->peer = w.fault ? GUARD_NO_PEER : head & GUARD_NO_PEER;
-    report->connects = false;
+    report->session =
+        (uint8_t)((head & ENET_PROTOCOL_HEADER_SESSION_MASK) >> ENET_PROTOCOL_HEADER_SESSION_SHIFT);
+    report->connects = report->verifies = report->disconnects = false;
     report->count = 0;
     wire_require(&w, length <= GUARD_MAX_DATAGRAM, "it is too long");
     wire_require(&w, !(head & ENET_PROTOCOL_HEADER_FLAG_COMPRESSED), "it is compressed");

@@ -23,7 +23,11 @@ typedef struct {
 
 typedef struct {
     uint32_t peer; /* the slot that it claims to be for, or GUARD_NO_PEER */
+    uint8_t session;
     bool connects;
+    bool verifies;
+    bool disconnects;
+    uint32_t connect_id; /* if it connects or verifies, as ENet keeps it */
     size_t count;
     guard_packet packets[GUARD_MAX_PACKETS];
 } guard_report;

@@ -2,6 +2,8 @@
 
 #include "shared/nanos.h"
 #include "shared/os/host_inside.h"
+#include "shared/os/resend.h"
+#include "shared/os/wait.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -10,6 +12,9 @@
 /* What one peer can make this side hold. */
 #define MAX_UNACKNOWLEDGED 256
 #define MAX_WAITING_BYTES  ((size_t)64 * 1024)
+
+/* Resends wait this long at most for the socket to be read to its end. */
+#define MOST_PUT_OFF_NS (500 * RS_MILLISECOND)
 
 static void flush_peer(host *self)
 {
@@ -79,18 +84,27 @@ static int64_t sweep(host *self, int64_t now_ns)
             own->half_open_ns = 0;
             enet_peer_reset(peer);
         }
-        if (peer->state != ENET_PEER_STATE_DISCONNECTED) {
-            inside_keep_knocking(peer, KNOCK_MS);
-            int64_t wait_ns = inside_resend_ms(&self->enet, peer) * RS_MILLISECOND;
-            due_ns = min_i64(due_ns, now_ns + clamp_i64(wait_ns, RESEND_TICK_NS, IDLE_TICK_NS));
+        int32_t wait_ms = inside_plan_resends(&self->enet, peer, self->dials);
+        if (wait_ms < INT32_MAX || own->half_open_ns) {
+            due_ns = min_i64(
+                due_ns, now_ns + clamp_i64(wait_ms * RS_MILLISECOND, RESEND_TICK_NS, RS_SECOND));
         }
     }
     return due_ns;
 }
 
+/* A host that has fallen behind has its acknowledgements waiting in the socket. To resend before
+ * reading them would only put it further behind. */
+static bool should_resend(const host *self)
+{
+    int64_t late_ns = rs_now() - host_deadline(self);
+    return late_ns >= MOST_PUT_OFF_NS ||
+           (late_ns >= 0 && !wait_one(host_socket(self), WAIT_INPUT, 0));
+}
+
 void host_service(host *self)
 {
-    self->resent = self->dials || rs_now() >= host_deadline(self);
+    self->resent = should_resend(self);
     inside_service(&self->enet, self->resent);
 }
 
@@ -115,9 +129,10 @@ static bool next_fault(host *self, host_event *event)
 static void open_slot(slot *own, ENetPeer *peer)
 {
     own->open = true;
+    own->kept = false;
     own->half_open_ns = 0;
     memset(own->stamps, 0, sizeof own->stamps);
-    enet_peer_ping_interval(peer, PING_MS);
+    enet_peer_ping_interval(peer, UINT32_MAX);
     enet_peer_timeout(peer, 0, TIMEOUT_MIN_MS, TIMEOUT_MAX_MS);
 }
 
@@ -137,7 +152,7 @@ static bool translate(host *self, ENetEvent from, host_event *event)
         self->resent = false; /* ENet stops looking at the first timeout, so it is still due */
         own->open = false;
         event->type = HOST_CLOSED;
-        return was_open;
+        return was_open || self->dials;
     }
     self->lent = from.packet;
     event->type = HOST_PACKET;
@@ -201,8 +216,10 @@ void host_send(host *self, uint32_t peer, const rs_packet *packet)
         self->sent_ns = rs_now();
     }
     const char *fault = queue_packet(own, self->unflushed, packet);
+    own->kept = !packet->guest;
     if (packet->close) {
         own->open = false;
+        self->due_ns = min_i64(self->due_ns, rs_now() + RESEND_TICK_NS);
         enet_peer_disconnect_later(peer_at(self, peer), 0);
     } else if (fault) {
         blame(self, peer, fault);
@@ -218,7 +235,9 @@ void host_flush(host *self)
         self->has_newcomer = false;
     }
     if (self->resent || self->dials) {
-        self->due_ns = sweep(self, rs_now());
+        /* A client's one slot is cheap to look at, and that spares it a wake-up for nothing. */
+        int64_t due_ns = sweep(self, rs_now());
+        self->due_ns = self->resent || due_ns == RS_NEVER ? due_ns : min_i64(self->due_ns, due_ns);
         self->sent_ns = 0;
         self->resent = false;
     }

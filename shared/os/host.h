@@ -1,27 +1,17 @@
 /* One ENet host: a UDP socket and its peers, guarded, with true arrival times.
  *
  * When the socket is readable or the deadline has come: host_service, then host_next_event until
- * it returns false, then any host_send, then host_flush. */
+ * it returns false, then any host_send, then host_flush.
+ *
+ * A host that does not dial tells a peer whom it does not know to leave, and lets a newcomer
+ * displace a guest (see rs_packet) when its slots run out. It sends no pings: time requests show
+ * that both sides are alive. */
 #ifndef SHARED_OS_HOST_H
 #define SHARED_OS_HOST_H
 
 #include "roundsync.h"
 
 #include <netinet/in.h>
-
-#define RESEND_TICK_NS (20 * RS_MILLISECOND)
-#define IDLE_TICK_NS   RS_SECOND
-
-/* Left to itself, ENet lets a handshake or a farewell hold a slot for half a minute. */
-#define HALF_OPEN_NS (3 * RS_SECOND)
-
-#define KNOCK_MS       500  /* so a client joins within half a second of its server's start */
-#define PING_MS        5000 /* time requests already show that a peer is alive */
-#define TIMEOUT_MIN_MS 5000
-#define TIMEOUT_MAX_MS 10000
-
-/* On a steady link ENet would resend after a few milliseconds, and so add to any overload. */
-#define MIN_VARIANCE_MS 5
 
 typedef struct host host;
 

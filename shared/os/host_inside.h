@@ -3,14 +3,14 @@
 #define SHARED_OS_HOST_INSIDE_H
 
 #include "shared/os/enet_inside.h"
-#include "shared/os/host.h"
 #include "shared/os/stamp.h"
 
 #define STAMPS_KEPT 8
 
 typedef struct {
-    host *owner;
+    struct host *owner;
     bool open; /* between our HOST_CONNECTED and HOST_CLOSED */
+    bool kept; /* it is no guest */
     const char *fault;
     uint32_t unacknowledged;
     int64_t half_open_ns; /* since when; 0 if it is not */
@@ -26,8 +26,9 @@ struct host {
     stamp_clock clock;
     const char *junk;
     uint32_t faulted;
-    uint32_t next_evicted;
-    uint32_t unacknowledged; /* of all its slots */
+    uint32_t unacknowledged;    /* of all its slots */
+    int64_t disowning_until_ns; /* the rate limit on telling strangers to leave */
+    enet_uint32 answers_from;   /* the address of the server that was dialled, as it gives it */
     bool dials;
     bool has_newcomer;   /* in a slot of ENet's choosing, with a handshake queued */
     bool resent;         /* the latest service call looked for resends */
@@ -37,19 +38,19 @@ struct host {
     slot slots[];
 };
 
-static inline ENetPeer *peer_at(const host *self, uint32_t peer)
+static inline ENetPeer *peer_at(const struct host *self, uint32_t peer)
 {
     return &self->enet.host->peers[peer];
 }
 
 /* In a handshake or a farewell. */
-static inline bool is_half_open(const host *self, uint32_t peer)
+static inline bool is_half_open(const struct host *self, uint32_t peer)
 {
     return !self->slots[peer].open && peer_at(self, peer)->state != ENET_PEER_STATE_DISCONNECTED;
 }
 
 /* The peer is closed when events are next taken. */
-static inline void blame(host *self, uint32_t peer, const char *fault)
+static inline void blame(struct host *self, uint32_t peer, const char *fault)
 {
     if (self->slots[peer].open && !self->slots[peer].fault) {
         self->slots[peer].fault = fault;

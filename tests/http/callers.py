@@ -1,4 +1,5 @@
 """Plain callers of a server's web port, and a small TLS proxy to put in front of it."""
+import hmac
 import http.client
 import os
 import select
@@ -14,7 +15,8 @@ from typing import Any
 from programs import PATIENCE
 
 CONTINUATION, TEXT, BINARY, CLOSE, PING, PONG = 0, 1, 2, 8, 9, 10
-GREETING, HELLO, REFUSAL, TIME_REQUEST, TIME_REPLY, ECHO = 1, 2, 3, 4, 5, 6
+GREETING, HELLO, REFUSAL, TIME_REQUEST, TIME_REPLY, ECHO, PLAN = 1, 2, 3, 4, 5, 6, 9
+PLAYER, CONTROLLER = 0, 2
 
 # The example of RFC 6455
 KEY, ACCEPT = "dGhlIHNhbXBsZSBub25jZQ==", "s3pPLMBiTxaQ9kYGzzhZRbK+xOo="
@@ -51,10 +53,13 @@ def frame(kind: int, payload: bytes, last: bool = True) -> bytes:
     return bytes([128 * last + kind]) + size + bytes(4) + payload  # a mask of zeros
 
 
-def hello(name: str) -> bytes:
-    """In the first release's words, which stay valid."""
-    head = struct.pack(">B4sHH8sQB", HELLO, b"RSYN", 1, 1, os.urandom(8), 0, 0)
-    return head + struct.pack(">HH", 0, len(name)) + name.encode()
+def hello(name: str, role: int = PLAYER, challenge: bytes = b"", key: bytes = b"") -> bytes:
+    """In the first release's words, which stay valid; with a key, signed in an extension."""
+    client = os.urandom(8)
+    head = struct.pack(">B4sHH8sQB", HELLO, b"RSYN", 1, 1, client, 0, role)
+    signed = b"\0\x11roundsync command" + challenge + client + bytes(2 + 8 + 1 + 8 + 2)
+    proof = b"\2\0\x20" + hmac.digest(key.strip(), signed, "sha256") if key else b""
+    return head + struct.pack(">HH", 0, len(name)) + name.encode() + proof
 
 
 def time_request(number: int) -> bytes:
@@ -89,9 +94,8 @@ class Peer:
     def close_code(self) -> int:
         return int.from_bytes(self.wait_for(CLOSE)[:2], "big")
 
-    def join(self, name: str) -> "Peer":
-        self.message(GREETING)
-        self.send(hello(name))
+    def join(self, name: str, role: int = PLAYER, key: bytes = b"") -> "Peer":
+        self.send(hello(name, role, self.message(GREETING)[9:25], key))
         return self
 
     def reply(self) -> tuple[Any, ...]:

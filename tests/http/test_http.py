@@ -13,8 +13,9 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from callers import (ACCEPT, BINARY, CLOSE, CONTINUATION, ECHO, GREETING, PING, PONG, REFUSAL, TEXT,
-                     Peer, ask, dial, frame, has_ended, hello, time_request, tls_proxy)
+from callers import (ACCEPT, BINARY, CLOSE, CONTINUATION, CONTROLLER, ECHO, GREETING, PING, PLAN,
+                     PONG, REFUSAL, TEXT, Peer, ask, dial, frame, has_ended, hello, time_request,
+                     tls_proxy)
 from programs import BUILD, Program, Scene, eventually, run_all
 
 SERVER = BUILD / "roundsync-server"
@@ -325,18 +326,31 @@ def test_a_full_server_says_so_at_once(scene: Scene) -> None:
     assert b"full" in late.message(REFUSAL)
     late.wait_for(CLOSE)
     late.leave()
-    crowd = [Peer(dial(port)) for _ in range(65)]
-    assert crowd[62].status == 101 and crowd[64].status == 503
-    assert get(port, "/healthz")[0].status == 200
-    scene.ctl(BUILD, server, "pause")
     seated.leave()
+
+
+def test_strangers_in_every_seat_and_slot_do_not_keep_the_desk_out(scene: Scene) -> None:
+    server, port = serve(scene, "--max-clients", 1, "--key", "desk.key")
+    seated = Peer(dial(port)).join("Ada")
+    server.event("join")
+    crowd = [Peer(dial(port)).join("Desk", CONTROLLER) for _ in range(300)]
+    desk = Peer(dial(port)).join("Desk", CONTROLLER, (scene.folder / "desk.key").read_bytes())
+    desk.message(PLAN)
+    for _ in range(1500):
+        crowd = [peer for peer in crowd if not has_ended(peer.line)]
+        crowd.append(Peer(dial(port)).join("Desk", CONTROLLER))
+    assert len(crowd) <= 257 and "a newcomer needs" in server.event("dropped")["reason"]
+    for peer in (seated, desk):
+        peer.send(time_request(7))
+        assert peer.reply()[0] == 7
 
 
 def test_crowds_keep_out_neither_a_newcomer_nor_a_save(scene: Scene) -> None:
     server, port = serve_with_files(scene, 150, "--state", "match.state")
     assert "limit on open files" in server.event("warning")["text"]
-    peers = [Peer(dial(port)) for _ in range(100)]
-    assert peers[0].status == 101 and peers[-1].status == 503
+    peers = [Peer(dial(port)).join(f"player {number}") for number in range(100)]
+    peers[-1].message(PLAN)
+    assert any(has_ended(peer.line) for peer in peers)
     idle = [dial(port) for _ in range(150)]
     assert get(port, "/healthz")[0].status == 200
     assert has_ended(idle[0]) and not has_ended(idle[-1])

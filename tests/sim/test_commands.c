@@ -184,7 +184,7 @@ SCENARIO(commands, applies_once_when_sent_again_over_a_new_connection, 10)
     sim_run(world, MS(100));
     int line = link_live_line(desk->link);
     transport_drop(&desk->lines[line]);
-    link_closed(desk->link, line, screen_local_time(desk));
+    link_closed(desk->link, line);
     sim_run(world, SECONDS(2));
     CHECK_EQUAL(events_last(&desk->events, RS_EVENT_COMMAND)->result, RS_OK);
     CHECK_EQUAL(events_count(&world->server.events, RS_EVENT_COMMAND), 2);
@@ -201,6 +201,7 @@ static void crash_during_save(sim *world, bool stored)
     sim_run(world, stored ? MS(100) : MS(15));
     CHECK(stored ? !world->server.authority : world->server.writing.bytes != NULL);
     server_restart(world);
+    screen_stall(desk, MS(500)); /* or it would be back, with the command, before this is seen */
     sim_run(world, MS(500));
     CHECK_EQUAL(server_read(world, NULL).length_ns, SECONDS(stored ? 90 : 60));
     check_added_once(world, desk);

@@ -65,6 +65,8 @@ static const struct {
     message fields;
     const char *hex;
 } GOLDEN_EXTENSIONS[] = {
+    {{MSG_HELLO, V1, .hello.signature = {[0] = 0xab, [31] = 0xcd}},
+     "02 0020 ab00000000000000 0000000000000000 0000000000000000 00000000000000cd"},
     {{MSG_TIME_REPLY, .time.resolution_ns = 5}, "02 0008 0000000000000005"},
     {{MSG_MATCH, .match.title = "T"}, "02 0003 0001 54"},
     {{MSG_PHASE, .phase = {.label = "P",

@@ -1,4 +1,5 @@
 #include "client/core/link.h"
+#include "shared/protocol.h"
 #include "tests/support/test.h"
 
 TestSuite(redial, .timeout = TEST_TIMEOUT);
@@ -46,13 +47,13 @@ static void end(caller *self)
     cr_expect_not(self->in_use[0] || self->in_use[1]);
 }
 
-static void expect_next_dial(caller *self, int64_t at_ns)
+static void expect_next_dial(caller *self, int64_t earliest_ns, int64_t latest_ns)
 {
     int before = self->dials;
-    link_service(self->link, at_ns - 1);
+    link_service(self->link, earliest_ns - 1);
     cr_expect_eq(self->dials, before);
-    cr_expect_leq(link_deadline(self->link), at_ns);
-    link_service(self->link, at_ns);
+    cr_expect_leq(link_deadline(self->link), latest_ns);
+    link_service(self->link, latest_ns);
     cr_expect_eq(self->dials, before + 1);
 }
 
@@ -71,11 +72,11 @@ Test(redial, waits_longer_for_a_server_that_is_there)
 {
     caller self = {0};
     begin(&self);
-    expect_next_dial(&self, SECONDS(3));
+    expect_next_dial(&self, SECONDS(3), SECONDS(3));
     link_connected(self.link, SECONDS(4));
-    expect_next_dial(&self, SECONDS(9));
-    link_closed(self.link, self.line, SECONDS(10));
-    expect_next_dial(&self, MS(10500));
+    expect_next_dial(&self, SECONDS(9), SECONDS(9));
+    link_closed(self.link, self.line);
+    expect_next_dial(&self, MS(9500), MS(9750));
     end(&self);
 }
 
@@ -85,10 +86,23 @@ Test(redial, tries_beside_a_silent_connection_and_keeps_the_one_that_speaks)
     begin(&self);
     int first = self.line;
     greet(&self, first, MS(1));
-    expect_next_dial(&self, rs_replica_overdue(self.replica));
+    int64_t overdue_ns = rs_replica_overdue(self.replica);
+    expect_next_dial(&self, overdue_ns + SECONDS(4), overdue_ns + SECONDS(7));
     cr_expect(self.in_use[0] && self.in_use[1] && link_live_line(self.link) == first);
     greet(&self, !first, SECONDS(10));
     cr_expect(!self.in_use[first] && link_live_line(self.link) == !first);
+    end(&self);
+}
+
+Test(redial, has_no_patience_with_a_server_that_would_not_tell_of_its_restart)
+{
+    caller self = {0};
+    begin(&self);
+    uint8_t bytes[RS_MAX_PACKET];
+    rs_packet packet;
+    message_encode(&(message){MSG_GREETING, {1, 1}, .greeting = {1, 1}}, bytes, &packet);
+    cr_assert_eq(link_receive(self.link, self.line, bytes, packet.length, MS(1), MS(1)), RS_OK);
+    expect_next_dial(&self, rs_replica_overdue(self.replica), rs_replica_overdue(self.replica));
     end(&self);
 }
 
@@ -98,6 +112,6 @@ Test(redial, hangs_up_on_nonsense_and_pauses)
     begin(&self);
     cr_expect_eq(link_receive(self.link, self.line, "\1", 1, MS(1), MS(1)), RS_ERR_MALFORMED);
     cr_expect_eq(link_live_line(self.link), LINK_NO_LINE);
-    expect_next_dial(&self, MS(501));
+    expect_next_dial(&self, MS(500), MS(750));
     end(&self);
 }

@@ -146,7 +146,7 @@ int64_t web_connection_service(web_connection *self)
         if (line->socket >= 0 && !(line->upgraded ? wslay_event_recv(line->frames) == 0 &&
                                                         wslay_event_want_read(line->frames)
                                                   : read_answer(line))) {
-            link_closed(self->link, number, rs_now());
+            link_closed(self->link, number);
         }
     }
     int live = link_live_line(self->link);

@@ -56,7 +56,8 @@ void path_send(path *self, link_direction direction, datagram *sent, int64_t now
 {
     int64_t delay_ns =
         link_delay_ns(&self->link, &self->random, direction, now_ns - self->began_ns);
-    if (delay_ns == LINK_DROPPED || now_ns < self->cut_until_ns[direction]) {
+    if (delay_ns == LINK_DROPPED || now_ns < self->cut_until_ns[direction] ||
+        sent->connection == self->swallowed) {
         datagram_free(sent);
         return;
     }

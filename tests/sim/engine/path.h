@@ -10,7 +10,6 @@ typedef enum {
     PARCEL_CONNECT,
     PARCEL_VERIFY,
     PARCEL_ACK,
-    PARCEL_PING,
     PARCEL_DATA,
     PARCEL_DISCONNECT
 } parcel_kind;
@@ -23,7 +22,8 @@ typedef struct parcel {
     uint32_t sequence;
     int64_t sent_ns;    /* an acknowledgement repeats that of what it answers */
     int64_t timeout_ns; /* at the sender, until it is sent again; 0 before the first time */
-    uint32_t resends;
+    int64_t timeout_limit_ns;
+    uint32_t sendings;
     int64_t arrived_ns; /* at the receiver */
     size_t length;
     uint8_t bytes[];
@@ -43,6 +43,7 @@ typedef struct {
     rng random;
     int64_t began_ns;
     uint32_t connections;
+    uint32_t swallowed;       /* a connection of which nothing gets through; 0 if there is none */
     int64_t server_offset_ns; /* for the audit: of the server that last accepted one */
     int64_t cut_until_ns[2];  /* by direction */
     TAILQ_HEAD(datagrams, datagram) in_flight[2]; /* by direction, in order of arrival */

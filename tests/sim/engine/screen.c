@@ -177,7 +177,7 @@ static void listen_to(screen *self, int line)
         } else if (event.type == TRANSPORT_PACKET) {
             take_packet(self, line, &event);
         } else {
-            link_closed(self->link, line, screen_local_time(self));
+            link_closed(self->link, line);
         }
     }
 }

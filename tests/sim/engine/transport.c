@@ -1,7 +1,7 @@
 #include "tests/sim/engine/transport.h"
 
 #include "shared/nanos.h"
-#include "shared/os/host.h"
+#include "shared/os/resend.h"
 #include "tests/sim/engine/log.h"
 
 #include <stdlib.h>
@@ -9,11 +9,9 @@
 /* ENet's own figures. */
 #define OWN_CHANNEL         RS_CHANNEL_COUNT
 #define FIRST_ROUND_TRIP_MS 500
-#define DOUBLINGS_TO_FAIL   5
+#define TIMEOUT_LIMIT       32
 #define DATAGRAM_ROOM       1396
 #define PARCEL_HEAD         8
-
-#define PING_NS (PING_MS * RS_MILLISECOND)
 
 static void enter(transport *self, transport_stage stage, int64_t now_ns)
 {
@@ -30,11 +28,6 @@ static void enqueue(transport *self, parcel head, const uint8_t *bytes)
     TAILQ_INSERT_TAIL(&self->unsent, queued, next);
 }
 
-static void enqueue_own(transport *self, parcel_kind kind)
-{
-    enqueue(self, (parcel){.kind = kind, .channel = OWN_CHANNEL}, NULL);
-}
-
 static transport *create(path *route, link_direction outwards, uint32_t connection, int64_t now_ns)
 {
     transport *self = sim_allocate(sizeof *self);
@@ -43,12 +36,12 @@ static transport *create(path *route, link_direction outwards, uint32_t connecti
                         .connection = connection,
                         .stage_began_ns = now_ns,
                         .round_trip_ms = FIRST_ROUND_TRIP_MS,
-                        .acknowledged_ns = now_ns,
                         .failing_since_ns = RS_NEVER};
     TAILQ_INIT(&self->unsent);
     TAILQ_INIT(&self->unacknowledged);
     TAILQ_INIT(&self->received);
-    enqueue_own(self, outwards == LINK_UP ? PARCEL_CONNECT : PARCEL_VERIFY);
+    parcel_kind first = outwards == LINK_UP ? PARCEL_CONNECT : PARCEL_VERIFY;
+    enqueue(self, (parcel){.kind = first, .channel = OWN_CHANNEL}, NULL);
     return self;
 }
 
@@ -57,10 +50,21 @@ transport *transport_dial(path *route, int64_t now_ns)
     return create(route, LINK_UP, ++route->connections, now_ns);
 }
 
+static void send_farewell(path *route, link_direction outwards, uint32_t connection, int64_t now_ns)
+{
+    datagram *farewell = datagram_make(connection);
+    parcel *word = parcel_copy(&(parcel){.kind = PARCEL_DISCONNECT}, NULL);
+    TAILQ_INSERT_TAIL(&farewell->parcels, word, next);
+    path_send(route, outwards, farewell, now_ns);
+}
+
 transport *transport_accept(path *route, const datagram *first, int64_t now_ns)
 {
-    bool asks = TAILQ_FIRST(&first->parcels)->kind == PARCEL_CONNECT;
-    return asks ? create(route, LINK_DOWN, first->connection, now_ns) : NULL;
+    parcel_kind kind = TAILQ_FIRST(&first->parcels)->kind;
+    if (kind != PARCEL_CONNECT && kind != PARCEL_DISCONNECT) {
+        send_farewell(route, LINK_DOWN, first->connection, now_ns);
+    }
+    return kind == PARCEL_CONNECT ? create(route, LINK_DOWN, first->connection, now_ns) : NULL;
 }
 
 void transport_drop(transport **which)
@@ -80,10 +84,7 @@ void transport_hang_up(transport **which, int64_t now_ns)
 {
     transport *self = *which;
     if (self && self->stage != TRANSPORT_CLOSED) {
-        datagram *farewell = datagram_make(self->connection);
-        parcel *word = parcel_copy(&(parcel){.kind = PARCEL_DISCONNECT}, NULL);
-        TAILQ_INSERT_TAIL(&farewell->parcels, word, next);
-        path_send(self->route, self->outwards, farewell, now_ns);
+        send_farewell(self->route, self->outwards, self->connection, now_ns);
     }
     transport_drop(which);
 }
@@ -112,7 +113,6 @@ static void measure_round_trip(transport *self, int64_t sent_ns, int64_t now_ns)
         self->round_trip_ms = trip_ms;
     }
     self->measured = true;
-    self->acknowledged_ns = now_ns;
     self->failing_since_ns = RS_NEVER;
 }
 
@@ -156,8 +156,6 @@ static void take_parcel(transport *self, const parcel *item, int64_t arrived_ns,
         break;
     case PARCEL_DATA:
         hold(self, item, arrived_ns);
-        break;
-    case PARCEL_PING:
         break;
     }
     parcel ack = {.kind = PARCEL_ACK,
@@ -230,6 +228,33 @@ void transport_send(transport *self, const rs_packet *packet, int64_t now_ns)
     }
 }
 
+static int64_t longest_wait_ns(const transport *self, const parcel *item)
+{
+    unacknowledged what = {.by_client = self->outwards == LINK_UP,
+                           .is_probe =
+                               item->kind == PARCEL_CONNECT || item->channel == RS_CHANNEL_TIME,
+                           .sendings = item->sendings,
+                           .round_trip_ms = self->round_trip_ms};
+    return resend_longest_ms(what) * RS_MILLISECOND;
+}
+
+static bool is_time_to_resend(const transport *self, int64_t now_ns)
+{
+    int64_t shared_ns = 0;
+    const parcel *item = NULL;
+    TAILQ_FOREACH(item, &self->unacknowledged, next)
+    {
+        shared_ns = max_i64(shared_ns, item->timeout_ns);
+    }
+    TAILQ_FOREACH(item, &self->unacknowledged, next)
+    {
+        if (now_ns >= item->sent_ns + min_i64(shared_ns, longest_wait_ns(self, item))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void requeue_overdue(transport *self, int64_t now_ns)
 {
     for (parcel *item = TAILQ_FIRST(&self->unacknowledged), *after = NULL; item; item = after) {
@@ -239,13 +264,11 @@ static void requeue_overdue(transport *self, int64_t now_ns)
         }
         self->failing_since_ns = min_i64(self->failing_since_ns, item->sent_ns);
         if (now_ns - self->failing_since_ns >=
-            (item->resends >= DOUBLINGS_TO_FAIL ? TIMEOUT_MIN_MS : TIMEOUT_MAX_MS) *
+            (item->timeout_ns >= item->timeout_limit_ns ? TIMEOUT_MIN_MS : TIMEOUT_MAX_MS) *
                 RS_MILLISECOND) {
             enter(self, TRANSPORT_CLOSED, now_ns);
         }
-        item->resends++;
-        item->timeout_ns =
-            item->kind == PARCEL_CONNECT ? KNOCK_MS * RS_MILLISECOND : 2 * item->timeout_ns;
+        item->timeout_ns *= 2;
         TAILQ_REMOVE(&self->unacknowledged, item, next);
         TAILQ_INSERT_TAIL(&self->unsent, item, next);
     }
@@ -254,9 +277,11 @@ static void requeue_overdue(transport *self, int64_t now_ns)
 static void keep_for_resending(transport *self, parcel *item, int64_t now_ns)
 {
     item->sent_ns = now_ns;
-    if (!item->timeout_ns) {
+    if (item->sendings++ == 0) {
         item->timeout_ns = (self->round_trip_ms + 4 * self->variance_ms) * RS_MILLISECOND;
+        item->timeout_limit_ns = TIMEOUT_LIMIT * item->timeout_ns;
     }
+    item->timeout_ns = min_i64(item->timeout_ns, longest_wait_ns(self, item));
     parcel *kept = parcel_copy(item, item->bytes);
     TAILQ_INSERT_TAIL(&self->unacknowledged, kept, next);
 }
@@ -281,13 +306,11 @@ static void send_datagram(transport *self, int64_t now_ns)
 
 void transport_flush(transport *self, int64_t now_ns)
 {
-    requeue_overdue(self, now_ns);
+    if (is_time_to_resend(self, now_ns)) {
+        requeue_overdue(self, now_ns);
+    }
     if (self->stage != TRANSPORT_OPEN && now_ns - self->stage_began_ns > HALF_OPEN_NS) {
         enter(self, TRANSPORT_CLOSED, now_ns);
-    }
-    if (TAILQ_EMPTY(&self->unacknowledged) && TAILQ_EMPTY(&self->unsent) &&
-        now_ns - self->acknowledged_ns >= PING_NS) {
-        enqueue_own(self, PARCEL_PING);
     }
     if (!TAILQ_EMPTY(&self->unsent) || now_ns >= self->tick_ns) {
         self->tick_ns = now_ns + RESEND_TICK_NS;
@@ -306,5 +329,6 @@ int64_t transport_deadline(const transport *self)
     if (self->stage == TRANSPORT_CLOSED) {
         return 0;
     }
-    return TAILQ_EMPTY(&self->unacknowledged) ? self->acknowledged_ns + PING_NS : self->tick_ns;
+    bool is_idle = self->stage == TRANSPORT_OPEN && TAILQ_EMPTY(&self->unacknowledged);
+    return is_idle ? RS_NEVER : self->tick_ns;
 }

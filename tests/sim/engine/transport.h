@@ -27,7 +27,6 @@ typedef struct {
     int64_t round_trip_ms;
     int64_t variance_ms;
     bool measured;
-    int64_t acknowledged_ns;
     int64_t failing_since_ns; /* RS_NEVER while nothing has timed out */
     int64_t tick_ns;
 
@@ -51,7 +50,7 @@ typedef struct {
 
 transport *transport_dial(path *route, int64_t now_ns);
 
-/* Null unless the datagram asks for a connection. */
+/* For a datagram from no peer. Null, and its sender is disowned, unless it asks to connect. */
 transport *transport_accept(path *route, const datagram *first, int64_t now_ns);
 
 /* Frees it without a word to the other end, and clears the pointer, which may be null already. */
