@@ -20,6 +20,7 @@ typedef struct {
     int64_t born_ns;
     bool new_server; /* has answered, and it has yet to sync with that one */
     bool joined;
+    bool in_holdover;
     bool dropped;
 } member;
 
@@ -49,10 +50,14 @@ static void note_sync(crowd *self, member *who, int64_t now_ns)
     tally_latest(&self->totals->last_sync_ns, now_ns);
 }
 
-static void note_plan(const crowd *self, const member *who, int64_t now_ns)
+static void note_change(const crowd *self, member *who, int64_t now_ns)
 {
     rs_reading reading = {.size = sizeof reading};
     rs_replica_read(who->replica, now_ns, &reading);
+    if (who->in_holdover && reading.status == RS_STATUS_SYNCED) {
+        tally_latest(&self->totals->last_sync_ns, now_ns);
+    }
+    who->in_holdover = reading.status == RS_STATUS_HOLDOVER;
     if (reading.pending) {
         self->totals->forewarned++;
         tally_latest(&self->totals->last_plan_ns, now_ns);
@@ -77,18 +82,31 @@ static void note_event(void *user, const rs_event *event)
     } else if (event->type == RS_EVENT_SYNCED) {
         note_sync(self, who, event->local_ns);
     } else if (event->type == RS_EVENT_CHANGED) {
-        note_plan(self, who, event->local_ns);
+        note_change(self, who, event->local_ns);
     } else if (event->type == RS_EVENT_REFUSED && !who->joined) {
         self->joining--;
         totals->refused++;
     }
 }
 
+/* One address has only some 28,000 ports to hand out, so each client has its own, from 127.1.0.1.
+ */
+static void take_address(int socket, uint32_t number)
+{
+    struct sockaddr_in own = {.sin_family = AF_INET,
+                              .sin_addr.s_addr = htonl(INADDR_LOOPBACK + 0x10000 + number)};
+    (void)bind(socket, (struct sockaddr *)&own, sizeof own); /* or else it shares the usual one */
+}
+
 static void note_dial(void *user, int socket)
 {
     member *who = user;
     crowd *self = who->all;
-    wait_set_add(self->sockets, socket, (uint32_t)(who - self->members));
+    uint32_t index = (uint32_t)(who - self->members);
+    if (!self->plan.web) {
+        take_address(socket, self->plan.first + index);
+    }
+    wait_set_add(self->sockets, socket, index);
     if (who->joined && !who->dropped) {
         who->dropped = true;
         self->totals->dropped++;

@@ -17,7 +17,7 @@ typedef struct {
     atomic_llong dropped;      /* clients that had to dial again after their sync */
     atomic_llong synced;       /* at the end */
     atomic_llong resynced;     /* clients that have synced with a second server */
-    atomic_llong last_sync_ns; /* of those that are counted here or in `joined` */
+    atomic_llong last_sync_ns; /* or the latest end of a holdover */
     atomic_llong forewarned;   /* plans that came before their command took effect */
     atomic_llong last_plan_ns;
     atomic_llong client_ms; /* how long all the clients have lived, together */

@@ -1,67 +1,44 @@
 /* `make bench-load`: each load figure beside its target. It exits 1 if one is missed. */
-#include "shared/nanos.h"
+#include "tests/bench/load/figures.h"
+#include "tests/bench/load/mishaps.h"
 #include "tests/bench/load/rig.h"
 #include "tests/tools/scratch.h"
 
-#include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 
-static void show(const char *what, double value, const char *unit)
-{
-    printf("  %-52s %10.2f %s\n", what, value, unit);
-    fflush(stdout);
-}
-
-static bool at_most(const char *what, double value, double target, const char *unit)
-{
-    printf("  %-52s %10.2f %-4s  at most %-6g %s\n", what, value, unit, target,
-           value <= target ? "met" : "MISSED");
-    fflush(stdout);
-    return value <= target;
-}
-
-static double number(const json_t *event, const char *field)
-{
-    return (double)event_number(event, field);
-}
-
-static bool all_held(const json_t *result)
-{
-    bool met = at_most("not synced at the end",
-                       number(result, "clients") - number(result, "synced"), 0, "");
-    return at_most("dropped", number(result, "dropped"), 0, "") && met;
-}
-
-static double worst_error_ms(child *watcher, const endpoint *server)
-{
-    int64_t worst_us = -1;
-    for (json_t *tick; (tick = child_next_event(watcher, "tick", 0));) {
-        worst_us = max_i64(worst_us, imaxabs(tick_error_us(tick, server)));
-    }
-    return worst_us < 0 ? 1e9 : (double)worst_us / 1000;
-}
+typedef struct {
+    const char *clients;
+    const char *seats;
+    double most_mib;
+    double slowest_ms; /* the round trip's 99th percentile; 0 if it has no target */
+} hall;
 
 /* Holds a crowd that presses in every round, and gives the rosters and rankings that each got. */
-static bool hold(const char *clients, double *messages_each)
+static bool hold(hall size, double *messages_each)
 {
-    printf("%s clients for 60 s, all pressing the buzzer in each 15 s round\n", clients);
-    endpoint server =
-        rig_server(WORDS("--max-clients", "20100", "--buzzer", "--round", "10s", "--break", "5s"));
+    printf("%s clients for 60 s, all pressing the buzzer in each 15 s round\n", size.clients);
+    endpoint server = rig_server(
+        WORDS("--max-clients", size.seats, "--buzzer", "--round", "10s", "--break", "5s"));
     child *watcher = launch_client(&server, NULL, NULL);
-    child *load = rig_load(&server, (crowd_shape){.clients = clients, .hold = "60s"}, true);
+    child *load = rig_load(&server, (crowd_shape){.clients = size.clients, .hold = "60s"}, true);
     show("time to join", number(rig_event(load, "holding"), "join_us") / 1e6, "s");
     show("server CPU", 100 * rig_cpu_share(child_pid(server.process), 58 * RS_SECOND), "%");
     json_t *result = rig_load_result(load);
 
     bool met = all_held(result);
-    met &= at_most("server memory, peak", rig_peak_mib(server.process), 100, "MiB");
+    met &= at_most("server memory, peak", rig_peak_mib(server.process), size.most_mib, "MiB");
     show("round trip, median", number(result, "rtt_p50_us") / 1000, "ms");
-    met &= at_most("round trip, 99th percentile", number(result, "rtt_p99_us") / 1000, 5, "ms");
-    met &= at_most("an ordinary client's worst error", worst_error_ms(watcher, &server), 0.5, "ms");
+    double slow_ms = number(result, "rtt_p99_us") / 1000;
+    if (size.slowest_ms > 0) {
+        met &= at_most("round trip, 99th percentile", slow_ms, size.slowest_ms, "ms");
+    } else {
+        show("round trip, 99th percentile", slow_ms, "ms");
+    }
+    met &= kept_time(watcher, &server);
     *messages_each = (number(result, "rosters") + number(result, "rankings")) /
                      (number(result, "client_ms") / 60000);
     show("rosters and rankings, per client and minute", *messages_each, "");
@@ -75,9 +52,14 @@ static bool stage_hold(void)
 {
     double few = 0;
     double many = 0;
-    bool met = hold("2000", &few);
-    met &= hold("20000", &many);
+    bool met = hold((hall){"2000", "20100", 100, 5}, &few);
+    met &= hold((hall){"20000", "20100", 100, 5}, &many);
     return at_most("...against that with 2000 clients", many / few, 1, "x") && met;
+}
+
+static bool stage_vast(void)
+{
+    return hold((hall){"50000", "50100", 120, 0}, &(double){0});
 }
 
 /* The joining is spread out, which the plain loop needs. */
@@ -112,34 +94,6 @@ static bool stage_cpu(void)
     return at_most("CPU against the plain loop's", 100 * ours / theirs, 40, "%") && met;
 }
 
-static bool stage_surge(void)
-{
-    puts("4000 clients join at once, are paused, and return after kill -9");
-    endpoint server = rig_server(WORDS("--max-clients", "4100", "--round", "1h"));
-    child *load = rig_load(&server, (crowd_shape){.clients = "4000", .hold = "12s"}, false);
-    bool met =
-        at_most("all synced after", number(rig_event(load, "holding"), "join_us") / 1e6, 5, "s");
-    rig_sleep(2 * RS_SECOND);
-    child *ctl = launch_ctl(&server, WORDS("pause"));
-    double paused_us = number(rig_event(server.process, "command"), "local_us");
-    rig_sleep(RS_SECOND);
-    child_free(ctl);
-    child_free(server.process);
-
-    double restarted_us = (double)rs_now() / 1000;
-    endpoint again = rig_server(WORDS("--max-clients", "4100", "--port", server.port));
-    json_t *result = rig_load_result(load);
-    met &= at_most("not told of the pause in time", 4000 - number(result, "forewarned"), 0, "");
-    met &= at_most("the last was told after", (number(result, "last_plan_us") - paused_us) / 1000,
-                   300, "ms");
-    met &= at_most("did not sync again", 4000 - number(result, "resynced"), 0, "");
-    met &= at_most("all synced again after", (number(result, "last_sync_us") - restarted_us) / 1e6,
-                   5, "s");
-    child_free(load);
-    child_free(again.process);
-    return met;
-}
-
 static bool crowd_held(const char *name, child *load)
 {
     json_t *result = rig_load_result(load);
@@ -165,7 +119,7 @@ static bool stage_web(void)
     show("server CPU", 100 * rig_cpu_share(child_pid(server.process), 25 * RS_SECOND), "%");
     bool met = crowd_held("Over WebSockets", pages);
     met &= crowd_held("Over ENet", natives);
-    met &= at_most("an ordinary client's worst error", worst_error_ms(watcher, &server), 0.5, "ms");
+    met &= kept_time(watcher, &server);
     met &= at_most("server memory, peak", rig_peak_mib(server.process), 200, "MiB");
     child_free(watcher);
     child_free(server.process);
@@ -200,11 +154,9 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         bool (*run)(void);
-    } STAGES[] = {{"hold", stage_hold},
-                  {"cpu", stage_cpu},
-                  {"surge", stage_surge},
-                  {"web", stage_web},
-                  {"idle", stage_idle}};
+    } STAGES[] = {{"hold", stage_hold},   {"vast", stage_vast},   {"cpu", stage_cpu},
+                  {"surge", stage_surge}, {"stall", stage_stall}, {"restart", stage_restart},
+                  {"web", stage_web},     {"idle", stage_idle}};
     scratch folder;
     if (!scratch_open(&folder)) {
         report("cannot make a temporary folder");
@@ -220,7 +172,7 @@ int main(int argc, char **argv)
     }
     scratch_close(&folder);
     if (ran < argc - 1) {
-        report("the stages are hold, cpu, surge, web and idle");
+        report("the stages are hold, vast, cpu, surge, stall, restart, web and idle");
         return EXIT_FAILURE;
     }
     puts(met ? "Every target is met." : "A target is MISSED.");

@@ -79,6 +79,13 @@ json_t *rig_load_result(child *load)
     return totals;
 }
 
+const char *rig_setting(const char *name)
+{
+    const char *value = getenv(name);
+    require(value, "run this by make bench-load");
+    return value;
+}
+
 void rig_sleep(int64_t duration_ns)
 {
     usleep((useconds_t)(duration_ns / RS_MICROSECOND));

@@ -23,6 +23,9 @@ json_t *rig_event(child *process, const char *name);
 /* Waits for the load to end, and returns its totals and its last line as one object. */
 json_t *rig_load_result(child *load);
 
+/* An environment variable that `make bench-load` sets. */
+const char *rig_setting(const char *name);
+
 void rig_sleep(int64_t duration_ns);
 
 /* The share of one core that the process uses over the coming time. */
