@@ -386,6 +386,7 @@ static void standing_layout(wire *w, message *m)
     msg_standing *own = &m->standing;
     wire_text(w, own->name, sizeof own->name);
     wire_uint(w, &own->web_port, 2, UINT16_MAX);
+    wire_bool(w, &own->web_local);
     wire_race(w, &own->race);
     wire_server_time(w, &own->buzzed_ns);
     wire_bool(w, &own->pressed);

@@ -108,6 +108,7 @@ typedef struct {
 typedef struct {
     char name[RS_NAME_SIZE]; /* empty until the server has told it from a namesake */
     uint32_t web_port;
+    bool web_local;
     race race; /* the next three are of this one */
     int64_t buzzed_ns;
     bool pressed;

@@ -4,32 +4,26 @@
 #include "shared/cli/text.h"
 #include "shared/cli/web_link.h"
 
-#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
 #define ANSWER_WITHIN_NS (5 * RS_SECOND)
 #define LINK_SIZE        (sizeof(web_link) + 3 * (RS_NAME_SIZE + sizeof(key_secret)))
 
-static void append_encoded(char link[LINK_SIZE], const char *before, const void *text,
-                           size_t length)
-{
-    text_append(link, LINK_SIZE, "%s", before);
-    for (const unsigned char *at = text; length > 0; at++, length--) {
-        bool plain = isalnum(*at) || (*at && strchr("-._~", *at));
-        text_append(link, LINK_SIZE, plain ? "%c" : "%%%02X", *at);
-    }
-}
-
 /* A browser never sends what follows the #, so the secret stays off the network. */
-static void print_link(const ctl_options *options, uint16_t port, const key_secret *secret)
+static void print_link(const ctl_options *options, const rs_reading *reading,
+                       const key_secret *secret)
 {
+    web_link pages = web_link_make(options->server, reading->web_port, reading->web_local);
     char link[LINK_SIZE] = "";
-    text_append(link, sizeof link, "%sdesk", web_link_make(options->server, port).text);
+    text_append(link, sizeof link, "%sdesk", pages.text);
     if (options->room) {
-        append_encoded(link, "?room=", options->room, strlen(options->room));
+        web_link_append(link, sizeof link, "?room=", options->room, strlen(options->room));
     }
-    append_encoded(link, "#", secret->bytes, secret->length);
+    web_link_append(link, sizeof link, "#", secret->bytes, secret->length);
+    if (pages.local) {
+        report("this link opens on the server's machine alone");
+    }
     if (options->json) {
         json_print(json_event("desk", rs_now(), json_pack("{ss}", "link", link)));
     } else {
@@ -51,6 +45,6 @@ bool desk_show(call *self)
         return problem_set(&self->why, "%s serves no pages; start the server with --web",
                            self->options->server);
     }
-    print_link(self->options, reading.web_port, &secret);
+    print_link(self->options, &reading, &secret);
     return true;
 }

@@ -47,18 +47,12 @@ static void show_code(journal *log, const char *link)
 void pages_announce(const web *pages, const server_options *options, struct sockaddr_in udp,
                     journal *log)
 {
-    const char *bound = inet_ntoa(udp.sin_addr);
-    bool local = ntohl(udp.sin_addr.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
-    web_link link = {""};
-    if (local) {
-        text_append(link.text, sizeof link.text, "http://%s:%u/", bound, web_port(pages));
-    } else {
-        link = web_link_make(bound, web_port(pages));
-    }
+    web_link link =
+        web_link_make(inet_ntoa(udp.sin_addr), web_port(pages), web_link_is_loopback(udp.sin_addr));
     journal_write(log, json_event("web", rs_now(), json_pack("{ss}", "link", link.text)),
                   "open %s in a browser%s; players open %splay", link.text,
-                  local ? " on this machine" : "", link.text);
-    if (!local && isatty(STDERR_FILENO)) {
+                  link.local ? " on this machine" : "", link.text);
+    if (!link.local && isatty(STDERR_FILENO)) {
         show_code(log, link.text);
     }
     if (web_peers(pages) < options->max_clients) {

@@ -310,6 +310,7 @@ rs_result rs_authority_read(const rs_authority *authority, const char *name, int
     whole.changes_ns = local_time(authority, reading_describe(&whole, &now));
     whole.start_ns = record_start(room_record(found));
     whole.web_port = authority->config.web_port;
+    whole.web_local = authority->config.web_local;
     STRUCT_GIVE(reading, &whole);
     return RS_OK;
 }

@@ -145,6 +145,7 @@ rs_result seat_write(seat *self, owed what, const rs_authority_config *config, i
         out->epoch = config->epoch;
     } else if (what == OWE_STANDING) {
         out->standing.web_port = config->web_port;
+        out->standing.web_local = config->web_local;
         out->standing.answered = self->answered;
         out->standing.answer = self->answer;
         self->answered = (race){0};

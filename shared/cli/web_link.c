@@ -3,6 +3,7 @@
 #include "shared/cli/text.h"
 
 #include <arpa/inet.h>
+#include <ctype.h>
 #include <ifaddrs.h>
 #include <net/if.h>
 #include <string.h>
@@ -14,14 +15,18 @@
 
 #define HOST_SIZE 254
 
+bool web_link_is_loopback(struct in_addr address)
+{
+    return ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+}
+
 static bool means_this_machine(const char *host)
 {
     struct in_addr address;
     if (inet_pton(AF_INET, host, &address) != 1) {
         return !host[0] || strcasecmp(host, "localhost") == 0;
     }
-    return address.s_addr == INADDR_ANY ||
-           ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+    return address.s_addr == INADDR_ANY || web_link_is_loopback(address);
 }
 
 /* Hardware is listed before the bridges of containers, and a tunnel cannot broadcast. */
@@ -42,18 +47,26 @@ static void find_lan_address(char host[HOST_SIZE])
     inet_ntop(AF_INET, &found.sin_addr, host, HOST_SIZE);
 }
 
-web_link web_link_make(const char *host, uint16_t port)
+web_link web_link_make(const char *host, uint16_t port, bool loopback)
 {
     char name[HOST_SIZE] = "";
-    if (host) {
-        text_append(name, sizeof name, "%.*s", (int)strcspn(host, ":"), host);
-    }
-    if (means_this_machine(name)) {
+    host = host && *host ? host : "127.0.0.1";
+    text_append(name, sizeof name, "%.*s", (int)strcspn(host, ":"), host);
+    if (!loopback && means_this_machine(name)) {
         find_lan_address(name);
     }
-    web_link made = {""};
+    web_link made = {.local = loopback || means_this_machine(name)};
     text_append(made.text, sizeof made.text, "http://%s:%u/", name, port);
     return made;
+}
+
+void web_link_append(char *link, size_t size, const char *before, const void *bytes, size_t length)
+{
+    text_append(link, size, "%s", before);
+    for (const unsigned char *at = bytes; length > 0; at++, length--) {
+        bool plain = isalnum(*at) || (*at && strchr("-._~", *at));
+        text_append(link, size, plain ? "%c" : "%%%02X", *at);
+    }
 }
 
 bool qr_code_make(qr_code *code, const char *text)

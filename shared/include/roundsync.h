@@ -292,6 +292,7 @@ typedef struct rs_reading {
     bool barred;        /* this client was first before the buzzer was reopened */
     char name[RS_NAME_SIZE]; /* this client's, as others see it: a second Ada is "Ada (2)" */
     uint16_t web_port;       /* the server's, or 0 */
+    bool web_local;          /* its pages can be reached from its own machine alone */
     int64_t start_ns;        /* from an authority: the match's `start_ns` */
 } rs_reading;
 
@@ -533,6 +534,7 @@ typedef struct rs_authority_config {
                               RS_NEVER */
     bool reloads;          /* you answer RS_EVENT_RELOAD */
     uint16_t web_port;     /* where you serve pages, for clients to show a link to */
+    bool web_local;        /* you serve them on loopback alone */
 } rs_authority_config;
 
 typedef struct rs_authority rs_authority;

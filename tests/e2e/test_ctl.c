@@ -148,12 +148,17 @@ Test(ctl, the_desks_link_has_the_secret_after_the_hash)
     endpoint plain = process_server(box, WORDS("--key", key));
     expect_refused(process_ctl(box, &plain, WORDS("--key", key, "desk")), "--web");
     process_stop(plain.process);
+#ifdef WITHOUT_WEB
+    cr_skip_test("this build is without the web");
+#endif
 
     endpoint server = process_server(box, WORDS("--key", key, "--web-port", "0"));
     const char *pasted = sandbox_format(box, "http://%s/?room=main", server.address);
     child *desk = process_ctl(box, &server, WORDS("--key", key, "--server", pasted, "desk"));
     int64_t port = event_number(json_array_get(child_events(server.process), 0), "web_port");
-    process_await_output(desk, sandbox_format(box, ":%" PRId64 "/desk?room=main#", port));
+    process_await_output(desk,
+                         sandbox_format(box, "//127.0.0.1:%" PRId64 "/desk?room=main#", port));
     process_await_output(desk, "tea%20%26%20biscuits%20%232%2C%20100%25\n");
+    cr_expect(strstr(child_errors(desk), "machine alone"), "%s", child_errors(desk));
     process_stop(server.process);
 }

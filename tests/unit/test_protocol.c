@@ -52,8 +52,9 @@ static const struct {
     {{MSG_LIST_REQUEST, .cursor = 17}, "11 00000011"},
     {{MSG_LIST, .list = {.screens = 1, .cursor = 2, .count = 1, .players = {{"a", 0, -1, 3000}}}},
      "12 00000001 00000002 01 0001 61 00000003 ffffffff 00"},
-    {{MSG_STANDING, .standing = {"a", 258, {1, 2, 3}, 4, true, false, {5, 6, 7}, RS_ERR_LOST}},
-     "13 0001 61 0102 0000000000000001 00000002 00000003 0000000000000004 01 00 "
+    {{MSG_STANDING,
+      .standing = {"a", 258, true, {1, 2, 3}, 4, true, false, {5, 6, 7}, RS_ERR_LOST}},
+     "13 0001 61 0102 01 0000000000000001 00000002 00000003 0000000000000004 01 00 "
      "0000000000000005 00000006 00000007 2a"},
     {{MSG_ROOMS_REQUEST, .after_room = "r"}, "14 0001 72"},
     {{MSG_ROOMS, .list = {.cursor = 1, .count = 1, .players = {{.name = "r"}}}},

@@ -31,7 +31,7 @@ typedef struct {
     rs_reading reading;
     board known;
     controls keys;
-    const char *link;
+    web_link link;
 } content;
 
 static SDL_Surface *draw(content what)
@@ -52,7 +52,7 @@ static SDL_Surface *draw(content what)
     history samples = {0};
     history_add(&samples, &(rs_sample){.number = 1});
     history_add(&samples, &(rs_sample){.number = 2, .t2 = RS_HOUR, .t3 = RS_HOUR, .t4 = 1});
-    scene_draw(canvas, type, &(scene){&shown, &what.keys, &samples, what.link ? what.link : ""});
+    scene_draw(canvas, type, &(scene){&shown, &what.keys, &samples, &what.link});
     return canvas;
 }
 
@@ -241,9 +241,9 @@ Test(scene, a_camera_reads_the_link)
 {
     sandbox *home = sandbox_open();
     const SDL_Point SIZES[] = {{400, 240}, PORTRAIT};
-    const char *link = "http://192.168.1.20:7340/?room=final";
+    web_link link = {.text = "http://192.168.1.20:7340/?room=final"};
     qr_code code;
-    if (!qr_code_make(&code, link)) {
+    if (!qr_code_make(&code, link.text)) {
         cr_skip_test("this build is without the web");
     }
     for (size_t i = 0; i < COUNT(SIZES); i++) {
@@ -252,7 +252,7 @@ Test(scene, a_camera_reads_the_link)
         cr_assert_eq(SDL_SaveBMP(canvas, path), 0);
         SDL_FreeSurface(canvas);
         child *reader = process_run(home, WORDS("zbarimg", "--quiet", "--raw", "--nodbus", path));
-        cr_expect_str_eq(child_output(reader), sandbox_format(home, "%s\n", link));
+        cr_expect_str_eq(child_output(reader), sandbox_format(home, "%s\n", link.text));
     }
 }
 
@@ -261,7 +261,7 @@ Test(scene, every_part_survives_any_size)
     const SDL_Point SIZES[] = {{1, 1}, {100, 100}, {2000, 20}, {20, 900}};
     content what = {.reading.display = "10000:00:00",
                     .known = {.message = "決勝", .ranking.list.count = RS_MAX_LISTED},
-                    .link = "http://timer/"};
+                    .link.text = "http://timer/"};
     for (size_t i = 0; i < COUNT(SIZES); i++) {
         for (dialog_kind dialog = DIALOG_NONE; dialog <= DIALOG_MESSAGE; dialog++) {
             what.size = SIZES[i];

@@ -1,7 +1,6 @@
 #include "client/app/window/dialog.h"
-#include "shared/cli/text.h"
 
-#include "shared/cli/web_link.h"
+#include "shared/cli/text.h"
 
 #include <math.h>
 
@@ -107,14 +106,15 @@ static box draw_prompt(const painter *pen, box area, const char *prompt, const c
     return box_inset(area, 0, pen->unit);
 }
 
-static void draw_link(const painter *pen, const char *link)
+static void draw_link(const painter *pen, const web_link *link)
 {
     qr_code code;
-    if (!*link || !qr_code_make(&code, link)) {
+    if (!link->text[0] || link->local || !qr_code_make(&code, link->text)) {
         draw_prompt(pen, open_card(pen, 24 * pen->body, 4 * pen->body),
-                    *link ? link : "There is no link for phones",
-                    *link ? "Open it in a browser"
-                          : "It needs a connection to a server that runs with --web");
+                    link->text[0] ? link->text : "There is no link for phones",
+                    !link->text[0] ? "It needs a connection to a server that runs with --web"
+                    : link->local  ? "It opens on this machine alone, and not on a phone"
+                                   : "Open it in a browser");
         return;
     }
     box most = largest_card(pen);
@@ -129,7 +129,8 @@ static void draw_link(const painter *pen, const char *link)
                     (style){pen->large, pen->colours.text, FACE_BOLD, ALIGN_CENTRE},
                     "Open it on a phone");
     paint_paragraph(pen, area,
-                    (style){1.1 * pen->body, pen->colours.accent, FACE_BOLD, ALIGN_CENTRE}, link);
+                    (style){1.1 * pen->body, pen->colours.accent, FACE_BOLD, ALIGN_CENTRE},
+                    link->text);
 }
 
 static box draw_draft(const painter *pen, box field, const editor *draft)
@@ -163,7 +164,7 @@ static box draw_question(const painter *pen, const controls *keys, const char *n
     return draw_draft(pen, field, &keys->draft);
 }
 
-box dialog_draw(const painter *pen, const controls *keys, const char *notice, const char *link)
+box dialog_draw(const painter *pen, const controls *keys, const char *notice, const web_link *link)
 {
     if (keys->dialog == DIALOG_KEYS) {
         draw_keys(pen, keys->is_operator);

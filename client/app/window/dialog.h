@@ -4,8 +4,9 @@
 
 #include "client/app/window/paint.h"
 #include "client/view/controls.h"
+#include "shared/cli/web_link.h"
 
 /* Draws the one that is open, if any. Returns where its caret is, if it has one. */
-box dialog_draw(const painter *pen, const controls *keys, const char *notice, const char *link);
+box dialog_draw(const painter *pen, const controls *keys, const char *notice, const web_link *link);
 
 #endif

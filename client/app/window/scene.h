@@ -5,12 +5,13 @@
 #include "client/app/history.h"
 #include "client/app/window/paint.h"
 #include "client/view/controls.h"
+#include "shared/cli/web_link.h"
 
 typedef struct {
     const view *shown;
     const controls *keys;
     const history *samples;
-    const char *link; /* to the server's pages; empty if it has none */
+    const web_link *link; /* to the server's pages; empty if it has none */
 } scene;
 
 /* Returns where the caret is, while a line is being edited. */

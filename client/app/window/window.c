@@ -5,12 +5,12 @@
 #include "client/app/window/display.h"
 #include "client/app/window/keyboard.h"
 #include "client/app/window/scene.h"
-#include "shared/cli/text.h"
 #include "shared/cli/web_link.h"
 #include "shared/os/clock.h"
 #include "shared/os/wait.h"
 
 #include <glib.h>
+#include <string.h>
 
 #define SPARE_NS     (3 * RS_MILLISECOND) /* covers SDL's waits, which are whole milliseconds */
 #define MOST_LEAD_NS (100 * RS_MILLISECOND)
@@ -136,13 +136,12 @@ static void hear_events(window *self)
 static web_link link_to_pages(const options *chosen, const rs_reading *reading)
 {
     if (reading->web_port == 0) {
-        return (web_link){""};
+        return (web_link){0};
     }
-    web_link link = web_link_make(chosen->server, reading->web_port);
+    web_link link = web_link_make(chosen->server, reading->web_port, reading->web_local);
     if (chosen->room) {
-        char *room = g_uri_escape_string(reading->room, NULL, false);
-        text_append(link.text, sizeof link.text, "?room=%s", room);
-        g_free(room);
+        web_link_append(link.text, sizeof link.text, "?room=", reading->room,
+                        strlen(reading->room));
     }
     return link;
 }
@@ -150,11 +149,11 @@ static web_link link_to_pages(const options *chosen, const rs_reading *reading)
 static void draw(window *self, const view *shown, const rs_reading *reading)
 {
     const controls *keys = &self->link->keys;
-    web_link link = {""};
+    web_link link = {0};
     if (keys->dialog == DIALOG_LINK) {
         link = link_to_pages(self->link->chosen, reading);
     }
-    scene what = {.shown = shown, .keys = keys, .samples = &self->samples, .link = link.text};
+    scene what = {.shown = shown, .keys = keys, .samples = &self->samples, .link = &link};
     box caret = scene_draw(self->screen.canvas, self->type, &what);
     if (controls_editing(keys)) {
         display_mark_caret(&self->screen, caret);
