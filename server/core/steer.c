@@ -137,13 +137,18 @@ static rs_result back(const move *self)
     return jump(self, self->point->step - 1);
 }
 
+static char lower_case(char letter)
+{
+    return (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
+}
+
 /* As it is typed, or else in lower case, as a match file's names are, and with any "#2". */
 static const phase *phase_named(const schedule *phases, const char *typed)
 {
     const phase *exact = schedule_find(phases, typed, 0);
     char name[RS_TEXT_SIZE] = "";
     for (size_t i = 0; typed[i]; i++) {
-        name[i] = (char)(typed[i] >= 'A' && typed[i] <= 'Z' ? typed[i] - 'A' + 'a' : typed[i]);
+        name[i] = lower_case(typed[i]);
     }
     exact = exact ? exact : schedule_find(phases, name, 0);
     uint32_t number = 0;
@@ -159,9 +164,29 @@ static const phase *phase_named(const schedule *phases, const char *typed)
     return schedule_find(phases, name, number - 1);
 }
 
+/* Takes the round from "round 3" or "round 3 pairings", and returns what is left to name a phase.
+ */
+static const char *take_round(const char *typed, int64_t *round)
+{
+    const char *rest = typed;
+    for (const char *word = "round"; *word; word++) {
+        REQUIRE(lower_case(*rest++) == *word, typed);
+    }
+    int64_t number = 0;
+    for (rest += *rest == ' '; *rest >= '0' && *rest <= '9' && number <= UINT32_MAX; rest++) {
+        number = 10 * number + (*rest - '0');
+    }
+    REQUIRE(number > 0 && (*rest == ' ' || !*rest), typed);
+    *round = number;
+    return rest + (*rest == ' ');
+}
+
 static rs_result go_to(const move *self, int64_t round, const char *name)
 {
     const schedule *phases = &self->phases;
+    if (round == 0 && !phase_named(phases, name)) {
+        name = take_round(name, &round);
+    }
     const phase *first = &phases->phases[phases->round_steps > 0 ? phases->once_steps : 0];
     const phase *wanted = name[0] ? phase_named(phases, name) : first;
     REQUIRE(wanted, refuse(self, RS_ERR_NO_PHASE, "the match has no phase of that name"));

@@ -42,6 +42,22 @@ Test(ctl, the_corrections_move_a_paused_match)
     process_stop(server.process);
 }
 
+Test(ctl, goto_takes_the_word_round_unless_a_phase_is_so_named)
+{
+    sandbox *box = sandbox_open();
+    const char *match = "[match]\nrounds = 4\nstart = operator\n[phase play]\nlength = 8m\n"
+                        "[phase Round 2]\nlength = 4m\n";
+    endpoint server = process_server(box, WORDS("--config", sandbox_write(box, "a.ini", match)));
+    process_command(box, &server, WORDS("goto", "round", "3"));
+    expect_at(box, &server, 3, "play", "8:00");
+    process_command(box, &server, WORDS("goto", "round", "2"));
+    expect_at(box, &server, 3, "round 2", "4:00");
+    process_command(box, &server, WORDS("goto", "Round", "2", "play"));
+    expect_at(box, &server, 2, "play", "8:00");
+    expect_refused(process_ctl(box, &server, WORDS("goto", "round", "5")), "no such round");
+    process_stop(server.process);
+}
+
 Test(ctl, a_debates_speeches_share_a_name_and_a_long_label_arrives_whole)
 {
     sandbox *box = sandbox_open();
