@@ -107,15 +107,9 @@ void board_notify(board *self, int64_t now_ns, const char *format, ...)
     va_end(values);
 }
 
-static int64_t next_second(const rs_reading *reading, int64_t left_ns)
-{
-    return left_ns > 0 ? reading->local_ns + (left_ns - 1) % RS_SECOND + 1 : RS_NEVER;
-}
-
 int64_t board_deadline(const board *self, const rs_reading *reading)
 {
-    int64_t changes_ns = reading->changes_ns > 0 ? reading->changes_ns : RS_NEVER;
-    changes_ns = min_i64(changes_ns, next_second(reading, reading->timeout_ns));
-    changes_ns = min_i64(changes_ns, next_second(reading, reading->lockout_ns));
+    int64_t changes_ns =
+        min_i64(reading_next_change(reading), reading_next_second(reading, reading->lockout_ns));
     return self->notice.text[0] ? min_i64(self->notice.until_ns, changes_ns) : changes_ns;
 }

@@ -3,6 +3,7 @@
 #define CLIENT_VIEW_BOARD_H
 
 #include "client/view/notice.h"
+#include "client/view/reading.h"
 
 typedef struct {
     uint32_t count;
@@ -60,10 +61,5 @@ void board_notify(board *self, int64_t now_ns, const char *format, ...)
 
 /* The local time at which the view next changes by itself, or RS_NEVER. */
 int64_t board_deadline(const board *self, const rs_reading *reading);
-
-static inline bool reading_has_time(const rs_reading *reading)
-{
-    return reading->status == RS_STATUS_SYNCED || reading->status == RS_STATUS_HOLDOVER;
-}
 
 #endif

@@ -47,6 +47,15 @@ static bool crosses(const cues *self, const rs_reading *reading, int64_t left_ns
     return self->remaining_ns > left_ns && reading->remaining_ns <= left_ns;
 }
 
+static bool counts_down(int64_t from_ns, int64_t to_ns)
+{
+    bool due = false;
+    for (int64_t left_ns = COUNT_FROM_S * RS_SECOND; left_ns > 0; left_ns -= RS_SECOND) {
+        due |= from_ns > left_ns && to_ns <= left_ns;
+    }
+    return due && to_ns > 0;
+}
+
 static cue_set cues_within_phase(const cues *self, const rs_reading *reading)
 {
     cue_set set = {0};
@@ -57,9 +66,7 @@ static cue_set cues_within_phase(const cues *self, const rs_reading *reading)
     for (int i = 0; i < RS_MAX_WARNINGS && reading->warn_ns[i] > 0; i++) {
         set.due[CUE_WARN] |= crosses(self, reading, reading->warn_ns[i]);
     }
-    for (int second = 1; second <= COUNT_FROM_S; second++) {
-        set.due[CUE_COUNT] |= crosses(self, reading, second * RS_SECOND);
-    }
+    set.due[CUE_COUNT] = counts_down(self->remaining_ns, reading->remaining_ns);
     return set;
 }
 
@@ -99,6 +106,15 @@ static cue_set cues_of_countdown(cues *self, const rs_reading *reading)
     return set;
 }
 
+/* A time-out is counted out as a phase is, and then play starts. */
+static void add_timeout(cues *self, const rs_reading *reading, cue_set *set)
+{
+    bool plays = reading->state == RS_STATE_RUNNING || reading->state == RS_STATE_OVERTIME;
+    set->due[CUE_COUNT] |= counts_down(self->timeout_ns, reading->timeout_ns);
+    set->due[CUE_START] |= self->timeout_ns > 0 && plays && reading->step >= 0;
+    self->timeout_ns = reading->timeout_ns;
+}
+
 static bool buzzes_now(cues *self, const rs_reading *reading)
 {
     if (reading->buzzed_ns == 0 || reading->buzzed_ns == self->buzzed_ns) {
@@ -110,12 +126,13 @@ static bool buzzes_now(cues *self, const rs_reading *reading)
 
 cue_set cues_advance(cues *self, const rs_reading *reading)
 {
-    if (reading->status != RS_STATUS_SYNCED && reading->status != RS_STATUS_HOLDOVER) {
+    if (!reading_has_time(reading)) {
         return (cue_set){0};
     }
     bool listening = self->marked && reading->local_ns - self->local_ns <= SLEEP_NS;
     self->local_ns = reading->local_ns;
     cue_set set = cues_of_countdown(self, reading);
+    add_timeout(self, reading, &set);
     set.due[CUE_BUZZ] = buzzes_now(self, reading);
     return listening ? set : (cue_set){0};
 }

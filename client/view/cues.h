@@ -6,7 +6,7 @@
 #ifndef CLIENT_VIEW_CUES_H
 #define CLIENT_VIEW_CUES_H
 
-#include "roundsync.h"
+#include "client/view/reading.h"
 
 /* In the order in which they are reported when several fall on one reading. */
 typedef enum {
@@ -32,6 +32,7 @@ typedef struct {
     int64_t step;
     int64_t remaining_ns;
     int64_t began_ns;
+    int64_t timeout_ns;
     int64_t buzzed_ns;
     int64_t local_ns;
 } cues;

@@ -96,7 +96,7 @@ void sound_fill(sound_mixer *self, const rs_reading *reading, float gain, float 
     int64_t first_ns = reading->local_ns - sound_length_ns(samples);
     bool foretold = self->changes_ns > first_ns && self->changes_ns <= reading->local_ns;
     int delay = foretold ? (int)((self->changes_ns - first_ns) * SOUND_RATE / RS_SECOND) : 0;
-    self->changes_ns = reading->changes_ns;
+    self->changes_ns = reading_next_change(reading);
 
     memset(buffer, 0, (size_t)samples * sizeof *buffer);
     cue_set set = sound_pick(&self->picker, reading);

@@ -23,7 +23,7 @@ int64_t chimes_advance(chimes *self, int64_t now_ns)
             end(NULL);
         }
     }
-    self->changes_ns = reading.changes_ns > 0 ? reading.changes_ns : RS_NEVER;
+    self->changes_ns = reading_next_change(&reading);
     return min_i64(self->changes_ns - AHEAD_NS, now_ns + RS_SECOND);
 }
 
