@@ -202,6 +202,20 @@ static void expect_refusal(const char *folder, const char *words)
     free_clips();
 }
 
+Test(sound, a_file_that_was_cut_short_is_named)
+{
+    const int FORMATS[] = {SF_FORMAT_WAV | SF_FORMAT_PCM_16, SF_FORMAT_AIFF | SF_FORMAT_PCM_16,
+                           SF_FORMAT_OGG | SF_FORMAT_VORBIS};
+    sandbox *home = sandbox_open();
+    const char *path = sandbox_path(home, "end.snd");
+    for (size_t i = 0; i < COUNT(FORMATS); i++) {
+        write_tone(path, (SF_INFO){.samplerate = 22050, .channels = 1, .format = FORMATS[i]}, 10);
+        struct stat whole;
+        cr_assert(stat(path, &whole) == 0 && truncate(path, whole.st_size - 100) == 0);
+        expect_refusal(sandbox_path(home, ""), "end.snd: its end is missing");
+    }
+}
+
 Test(sound, a_bad_file_is_named_with_its_fault)
 {
     sandbox *home = sandbox_open();

@@ -62,6 +62,21 @@ static bool collect(sound_clip *clip, SDL_AudioStream *stream)
     return true;
 }
 
+/* libsndfile would play what is left. An OGG then has no length, and a WAV or AIFF a chunk larger
+ * than itself. One past the limit is what a recorder writes when it cannot know the size. */
+static bool is_cut_short(SNDFILE *file, const SF_INFO *format, off_t file_size)
+{
+    bool is_ogg = (format->format & SF_FORMAT_TYPEMASK) == SF_FORMAT_OGG;
+    bool cut = is_ogg && format->frames == SF_COUNT_MAX;
+    SF_CHUNK_INFO chunk = {0};
+    for (SF_CHUNK_ITERATOR *at = sf_get_chunk_iterator(file, NULL); at;
+         at = sf_next_chunk_iterator(at)) {
+        cut |= sf_get_chunk_size(at, &chunk) == SF_ERR_NO_ERROR && chunk.datalen > file_size &&
+               chunk.datalen <= CLIP_MOST_MIB << 20;
+    }
+    return cut;
+}
+
 static bool convert(sound_clip *clip, SNDFILE *file, const SF_INFO *format, problem *why)
 {
     if (format->samplerate < CLIP_LEAST_RATE || format->samplerate > CLIP_MOST_RATE) {
@@ -99,9 +114,12 @@ static bool read_clip(sound_clip *clip, const char *path, problem *why)
     int saved = hush_begin();
     SF_INFO format = {0};
     SNDFILE *file = sf_open(path, SFM_READ, &format);
-    bool read = file ? convert(clip, file, &format, why)
-                     : problem_set(why, "it is not a WAV, OGG or MP3 sound, or is damaged");
-    if (file) {
+    bool read = false;
+    if (!file) {
+        problem_set(why, "it is not a WAV, OGG or MP3 sound, or is damaged");
+    } else {
+        read = is_cut_short(file, &format, found.st_size) ? problem_set(why, "its end is missing")
+                                                          : convert(clip, file, &format, why);
         sf_close(file);
     }
     hush_end(saved);
