@@ -3,7 +3,7 @@
 TEST_PACKAGES += openssl
 
 # WASM_CC=false shows that it needs no toolchain for the pages.
-$(BUILD)/no-web/roundsync-server: FORCE
+$(BUILD)/no-web/roundsync-server: FORCE | $(AFTER_DEPS)
 	@$(MAKE) -s BUILD=$(@D) WEB=no WASM_CC=false CFLAGS='-O0 -Werror' $@ >/dev/null
 
 .PHONY: test-http

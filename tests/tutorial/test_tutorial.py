@@ -24,7 +24,7 @@ class Display:
         server = scene.start("Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-fbdir",
                              scene.folder, "-screen", "0", "1280x300x24")
         self.picture = scene.folder / "Xvfb_screen0"
-        scene.environment.update(DISPLAY=":" + server.line(r"\d+")[0], SDL_VIDEODRIVER="x11",
+        scene.environment.update(DISPLAY=":" + server.line(r"^\d+$")[0], SDL_VIDEODRIVER="x11",
                                  SDL_RENDER_DRIVER="software", SDL_FRAMEBUFFER_ACCELERATION="0")
 
     def read(self) -> list[float | None]:
