@@ -80,10 +80,10 @@ rs_state anchor_state(const anchor *point, const schedule *phases)
 
 static void forget_earlier(timeline *self)
 {
-    if (self->earlier) {
-        schedule_free(&self->earlier->schedule);
-        free(self->earlier);
-        self->earlier = NULL;
+    for (timeline *gone; (gone = self->earlier);) {
+        self->earlier = gone->earlier;
+        schedule_free(&gone->schedule);
+        free(gone);
     }
 }
 
@@ -93,27 +93,35 @@ void timeline_free(timeline *self)
     schedule_free(&self->schedule);
 }
 
-/* One earlier timeline is kept: the one in force. Without memory for it, the edit shows early. */
-static void keep_as_earlier(timeline *self, int64_t server_ns)
+/* Without memory for it, the edit shows early. */
+static void keep_as_earlier(timeline *self)
 {
-    if (self->earlier && server_ns < self->since_ns) {
-        return;
-    }
-    forget_earlier(self);
-    self->earlier = calloc(1, sizeof *self->earlier);
-    if (self->earlier) {
-        self->earlier->schedule = self->schedule;
-        self->earlier->plan = self->plan;
+    timeline *kept = calloc(1, sizeof *kept);
+    if (kept) {
+        *kept = *self;
+        self->earlier = kept;
         self->schedule.phases = NULL;
     }
+}
+
+static void forget_old_edits(timeline *self, int64_t server_ns)
+{
+    for (int kept = 0; kept < MAX_ANCHORS && self->earlier; kept++) {
+        self = self->since_ns < server_ns - HISTORY_NS ? self : self->earlier;
+    }
+    forget_earlier(self);
 }
 
 bool timeline_update(timeline *self, timeline *next, int64_t server_ns)
 {
     bool edited = self->schedule.phases && !schedule_equals(&self->schedule, &next->schedule);
     if (edited) {
-        keep_as_earlier(self, server_ns);
-        self->since_ns = next->plan.anchors[0].at_ns;
+        int64_t since_ns = next->plan.anchors[0].at_ns;
+        if (!self->earlier || since_ns > self->since_ns) {
+            keep_as_earlier(self);
+        }
+        self->since_ns = since_ns;
+        forget_old_edits(self, server_ns);
     }
     schedule_free(&self->schedule);
     self->schedule = next->schedule;
@@ -134,7 +142,12 @@ static uint32_t count_past(const plan *points, int64_t server_ns)
 
 position timeline_at(const timeline *self, int64_t server_ns)
 {
-    const timeline *line = self->earlier && server_ns < self->since_ns ? self->earlier : self;
+    const timeline *line = self;
+    const timeline *later = NULL;
+    while (line->earlier && server_ns < line->since_ns) {
+        later = line;
+        line = line->earlier;
+    }
     const schedule *phases = &line->schedule;
     uint32_t past = count_past(&line->plan, server_ns);
     position now = {.point =
@@ -142,8 +155,8 @@ position timeline_at(const timeline *self, int64_t server_ns)
                     .schedule = phases,
                     .coming = past < line->plan.count ? &line->plan.anchors[past] : NULL,
                     .undo = self->plan.undo};
-    if (line != self && (!now.coming || now.coming->at_ns >= self->since_ns)) {
-        now.coming = &self->plan.anchors[0];
+    if (later && (!now.coming || now.coming->at_ns >= later->since_ns)) {
+        now.coming = &later->plan.anchors[0];
     }
     now.phase = schedule_phase(phases, now.point.step);
     now.state = anchor_state(&now.point, phases);

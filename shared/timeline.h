@@ -11,6 +11,9 @@
 #define STEP_BEFORE_START INT64_C(-1) /* counting down to a set start */
 #define MAX_STEP          (INT64_C(1) << 56)
 
+/* A past anchor or edit is kept this long, for a press that is still on its way. */
+#define HISTORY_NS (2 * RS_SECOND)
+
 typedef enum {
     MOTION_WAITING,
     MOTION_RUNNING,
@@ -44,7 +47,8 @@ typedef struct {
     rs_command_type undo;
 } plan;
 
-/* An edit takes effect at its plan's first anchor. Until then the earlier timeline holds. */
+/* An edit takes effect at its plan's first anchor. Until then the earlier timeline holds, which may
+ * be waiting for its own instant in turn. */
 typedef struct timeline {
     schedule schedule;
     plan plan;

@@ -8,9 +8,6 @@
 
 #include <stdlib.h>
 
-/* A past anchor is kept this long, for a press that is still on its way. */
-#define HISTORY_NS (2 * RS_SECOND)
-
 #define MAX_BARS RS_MAX_LISTED
 
 typedef struct {
