@@ -142,7 +142,8 @@ static void describe_position(rs_reading *out, const position *now)
     out->buzzer = now->buzzer;
     out->undo = now->undo;
     out->pending = now->coming != NULL;
-    out->timeout_ns = point->resumes_ns ? point->resumes_ns - point->at_ns : 0;
+    bool in_timeout = point->resumes_ns && now->state == RS_STATE_PAUSED;
+    out->timeout_ns = in_timeout ? point->resumes_ns - point->at_ns : 0;
 }
 
 int64_t reading_describe(rs_reading *out, const position *now)
@@ -189,8 +190,10 @@ static bool is_same_phase(const anchor *one, const anchor *other)
 
 bool phase_watch_update(phase_watch *self, const position *now, rs_event *event)
 {
-    bool same = self->known && is_same_phase(&self->point, &now->point);
-    *self = (phase_watch){.known = true, .point = now->point};
+    bool finished = now->state == RS_STATE_FINISHED;
+    bool same =
+        self->known && self->finished == finished && is_same_phase(&self->point, &now->point);
+    *self = (phase_watch){.known = true, .finished = finished, .point = now->point};
     if (same) {
         return false;
     }

@@ -14,6 +14,7 @@ rs_event event_of_list(rs_event_type type, const player_list *list);
 /* The phase that was last announced. Zeroed, it is none. */
 typedef struct {
     bool known;
+    bool finished; /* the end has the step of the phase that another round would bring */
     anchor point;
 } phase_watch;
 

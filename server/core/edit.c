@@ -51,9 +51,7 @@ bool edit_outlook(outlook *self, const description *from, const description *to)
     bool changes_rounds = rounds != from->schedule.head.rounds;
     self->rounds = changes_rounds ? rounds : self->rounds;
     if (point->step >= played.end_step) {
-        uint32_t round = (uint32_t)min_i64(schedule_round(&played, point->step), RS_MAX_ROUNDS);
-        outlook_carry_on(self, &to->schedule, round,
-                         changes_rounds && rounds_go_past(rounds, round));
+        outlook_carry_on(self, &to->schedule, schedule_round(&played, point->step), changes_rounds);
         return true;
     }
     if (point->step == STEP_BEFORE_START || point->motion == MOTION_WAITING) {

@@ -40,21 +40,35 @@ anchor anchor_beginning(const schedule *phases, rs_start start, int64_t start_ns
     return point;
 }
 
-void outlook_carry_on(outlook *self, const schedule *base, uint32_t round, bool extended)
+int64_t outlook_end_after(outlook *self, const schedule *base, uint32_t round)
 {
+    round = (uint32_t)min_i64(round, RS_MAX_ROUNDS);
     int64_t end_step = schedule_with_rounds(base, round).end_step;
-    self->last_round = extended ? 0 : round;
-    schedule phases = outlook_schedule(self, base);
-    if (schedule_phase(&phases, end_step)) {
-        anchor_enter(&self->point, &phases, end_step);
-        self->point.rewinds++;
-    }
-    self->point.step = end_step;
+    self->last_round = end_step == schedule_with_rounds(base, self->rounds).end_step ? 0 : round;
+    return end_step;
 }
 
-bool rounds_go_past(uint32_t rounds, uint32_t round)
+void outlook_carry_on(outlook *self, const schedule *base, uint32_t round, bool may_go_on)
 {
-    return rounds == 0 || rounds > round;
+    self->point.step = outlook_end_after(self, base, round);
+    schedule wanted = schedule_with_rounds(base, self->rounds);
+    if (may_go_on && schedule_phase(&wanted, self->point.step)) {
+        self->last_round = 0;
+        anchor_enter(&self->point, &wanted, self->point.step);
+        self->point.rewinds++;
+    }
+}
+
+outlook outlook_frozen(outlook self, const schedule *base, int64_t server_ns)
+{
+    self = outlook_at(self, base, max_i64(server_ns, self.point.at_ns));
+    self.point.at_ns = server_ns;
+    self.point.resumes_ns = 0;
+    self.point.rewinds++; /* the screens have counted on, and will pass their cues again */
+    if (self.point.motion == MOTION_RUNNING) {
+        self.point.motion = MOTION_PAUSED;
+    }
+    return outlook_within_limits(self);
 }
 
 bool outlook_has_moved(const outlook *before, const outlook *after)
@@ -62,8 +76,8 @@ bool outlook_has_moved(const outlook *before, const outlook *after)
     const anchor *a = &before->point;
     const anchor *b = &after->point;
     return before->rounds != after->rounds || a->run != b->run || a->step != b->step ||
-           a->remaining_ns != b->remaining_ns || a->motion != b->motion ||
-           a->opening != b->opening || a->resumes_ns != b->resumes_ns;
+           a->began_ns != b->began_ns || a->remaining_ns != b->remaining_ns ||
+           a->motion != b->motion || a->opening != b->opening || a->resumes_ns != b->resumes_ns;
 }
 
 /* No real match comes near these limits, but a restored one may begin at them. Past them, a plan

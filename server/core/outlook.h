@@ -8,7 +8,7 @@
 typedef struct {
     anchor point;
     uint32_t rounds;     /* as the operator wants them */
-    uint32_t last_round; /* the one in which it was told to finish; 0 if it was not */
+    uint32_t last_round; /* the one that is last in spite of that; 0 if none is */
 } outlook;
 
 /* `base` with the outlook's number of rounds. It shares the phases. */
@@ -17,9 +17,15 @@ schedule outlook_schedule(const outlook *self, const schedule *base);
 outlook outlook_at(outlook self, const schedule *base, int64_t server_ns);
 bool outlook_has_moved(const outlook *before, const outlook *after);
 
-/* For a match that has finished after `round`. If it is `extended`, it goes on from there. */
-void outlook_carry_on(outlook *self, const schedule *base, uint32_t round, bool extended);
-bool rounds_go_past(uint32_t rounds, uint32_t round);
+/* Makes `round` the last that is played, and returns the step at which the match then ends. */
+int64_t outlook_end_after(outlook *self, const schedule *base, uint32_t round);
+
+/* For a match that has finished after `round`. If it may, it goes on to any more that are wanted.
+ */
+void outlook_carry_on(outlook *self, const schedule *base, uint32_t round, bool may_go_on);
+
+/* Paused at that time, or where it is if that is later. */
+outlook outlook_frozen(outlook self, const schedule *base, int64_t server_ns);
 
 outlook outlook_within_limits(outlook self);
 void outlook_layout(wire *w, outlook *saved);

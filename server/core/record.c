@@ -154,14 +154,11 @@ static outlook outlook_then(const record *self, int64_t at_ns)
 
 void record_freeze(record *self, int64_t now_ns)
 {
-    outlook next = outlook_then(self, now_ns);
-    next.point.at_ns = now_ns;
-    next.point.resumes_ns = 0;
-    next.point.rewinds++; /* the screens have counted on, and will pass their cues again */
-    if (next.point.motion == MOTION_RUNNING) {
-        next.point.motion = MOTION_PAUSED;
+    const schedule *phases = &self->line.schedule;
+    for (uint32_t i = 0; i < self->undo_count; i++) {
+        self->undo[i].before = outlook_frozen(self->undo[i].before, phases, now_ns);
     }
-    plan_outlook(self, next, true, now_ns);
+    plan_outlook(self, outlook_frozen(self->latest, phases, now_ns), true, now_ns);
 }
 
 /* ---- Commands ---- */

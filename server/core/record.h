@@ -36,7 +36,7 @@ rs_result record_edit(record *self, const description *match, timing when,
 /* Becomes `next`, which it destroys. True if the schedule is another one. */
 bool record_update(record *self, record *next, int64_t now_ns);
 
-/* Stops the match at `now_ns`, with its pending commands applied. */
+/* Stops the match at `now_ns`, with its pending commands applied. Undo leaves it stopped. */
 void record_freeze(record *self, int64_t now_ns);
 
 /* Format 1 holds no schedule, so it is read into a copy of a record that has one. Reading format 2

@@ -105,9 +105,9 @@ static rs_result add(anchor *point, int64_t added_ns)
 /* This round becomes the last, for an endless match has no other end to go to. */
 static rs_result finish(const move *self)
 {
-    self->outlook->last_round = (uint32_t)min_i64(self->round, RS_MAX_ROUNDS);
+    int64_t end_step = outlook_end_after(self->outlook, &self->phases, self->round);
     schedule shortened = outlook_schedule(self->outlook, &self->phases);
-    anchor_enter(self->point, &shortened, shortened.end_step);
+    anchor_enter(self->point, &shortened, end_step);
     set_motion(self->point, MOTION_RUNNING);
     return RS_OK;
 }
@@ -224,8 +224,7 @@ static rs_result set_rounds(const move *self, int64_t rounds)
     self->outlook->rounds = (uint32_t)rounds;
     schedule changed = schedule_with_rounds(&self->phases, (uint32_t)rounds);
     if (self->state == RS_STATE_FINISHED) {
-        outlook_carry_on(self->outlook, &changed, self->round,
-                         rounds_go_past((uint32_t)rounds, self->round));
+        outlook_carry_on(self->outlook, &changed, self->round, true);
     } else if (self->point->step >= changed.end_step) {
         anchor_enter(self->point, &changed, changed.end_step);
     }
