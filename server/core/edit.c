@@ -8,7 +8,8 @@
 static bool moves_start(const description *from, const description *to)
 {
     int64_t moved_ns = to->start_ns - from->start_ns;
-    return moved_ns >= SAME_START_NS || moved_ns <= -SAME_START_NS;
+    return to->schedule.head.start == RS_START_AT &&
+           (moved_ns >= SAME_START_NS || moved_ns <= -SAME_START_NS);
 }
 
 /* No phase has been entered, so the first one takes the edit like the others. */
@@ -16,7 +17,11 @@ static void edit_before_start(anchor *point, const description *from, const desc
 {
     const schedule *phases = &to->schedule;
     bool counts_down = point->step == STEP_BEFORE_START;
-    if (phases->head.start != from->schedule.head.start || (counts_down && moves_start(from, to))) {
+    /* One that was reset after its start waits for the operator, unless the new start is to come.
+     */
+    bool follows_start = counts_down || to->start_ns > point->at_ns;
+    if (phases->head.start != from->schedule.head.start ||
+        (follows_start && moves_start(from, to))) {
         uint32_t rewinds = point->rewinds;
         *point =
             anchor_beginning(phases, phases->head.start, to->start_ns, point->run, point->at_ns);

@@ -142,26 +142,31 @@ static char lower_case(char letter)
     return (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
 }
 
-/* As it is typed, or else in lower case, as a match file's names are, and with any "#2". */
+/* As it is typed, or else in lower case, as a match file's names are. */
+static const phase *find_as_typed(const schedule *phases, const char *typed, size_t length,
+                                  uint32_t earlier)
+{
+    char name[RS_TEXT_SIZE] = "";
+    memcpy(name, typed, length);
+    const phase *exact = schedule_find(phases, name, earlier);
+    for (char *at = name; *at; at++) {
+        *at = lower_case(*at);
+    }
+    return exact ? exact : schedule_find(phases, name, earlier);
+}
+
+/* "speech", or "speech#2" for the second of that name. */
 static const phase *phase_named(const schedule *phases, const char *typed)
 {
-    const phase *exact = schedule_find(phases, typed, 0);
-    char name[RS_TEXT_SIZE] = "";
-    for (size_t i = 0; typed[i]; i++) {
-        name[i] = lower_case(typed[i]);
-    }
-    exact = exact ? exact : schedule_find(phases, name, 0);
+    size_t end = strlen(typed);
+    const phase *whole = find_as_typed(phases, typed, end, 0);
     uint32_t number = 0;
-    size_t end = strlen(name);
-    for (uint32_t unit = 1; unit <= 10 && end > 0 && name[end - 1] >= '0' && name[end - 1] <= '9';
+    for (uint32_t unit = 1; unit <= 10 && end > 0 && typed[end - 1] >= '0' && typed[end - 1] <= '9';
          unit *= 10) {
-        number += unit * (uint32_t)(name[--end] - '0');
+        number += unit * (uint32_t)(typed[--end] - '0');
     }
-    if (exact || number == 0 || end == 0 || name[end - 1] != '#') {
-        return exact;
-    }
-    name[end - 1] = '\0';
-    return schedule_find(phases, name, number - 1);
+    bool is_numbered = !whole && number > 0 && end > 0 && typed[end - 1] == '#';
+    return is_numbered ? find_as_typed(phases, typed, end - 1, number - 1) : whole;
 }
 
 /* Takes the round from "round 3" or "round 3 pairings", and returns what is left to name a phase.
