@@ -1,7 +1,7 @@
 #include "client/view/controls.h"
 
 #include "client/view/phrase.h"
-#include "shared/text/names.h"
+#include "shared/names.h"
 
 #define BIG_STEP_NS   RS_MINUTE
 #define SMALL_STEP_NS (10 * RS_SECOND)

@@ -1,8 +1,8 @@
 #include "client/view/notice.h"
 
 #include "client/view/phrase.h"
+#include "shared/names.h"
 #include "shared/nanos.h"
-#include "shared/text/names.h"
 
 #include <string.h>
 

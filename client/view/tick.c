@@ -1,7 +1,7 @@
 #include "client/view/tick.h"
 
+#include "shared/names.h"
 #include "shared/text/micros.h"
-#include "shared/text/names.h"
 
 tick_fields tick_of(const rs_reading *reading)
 {

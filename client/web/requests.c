@@ -3,7 +3,7 @@
 #include "client/view/phrase.h"
 #include "client/web/host.h"
 #include "client/web/screen.h"
-#include "shared/text/names.h"
+#include "shared/names.h"
 
 #include <string.h>
 

@@ -3,8 +3,8 @@
 #include "client/view/view.h"
 #include "client/web/host.h"
 #include "client/web/screen.h"
+#include "shared/names.h"
 #include "shared/nanos.h"
-#include "shared/text/names.h"
 
 static const char *const STATUSES[] = {
     [RS_STATUS_CONNECTING] = "connecting", [RS_STATUS_SYNCING] = "syncing",

@@ -3,7 +3,7 @@
 #include "shared/cli/json_event.h"
 #include "shared/cli/text.h"
 #include "shared/cli/typed_command.h"
-#include "shared/text/names.h"
+#include "shared/names.h"
 
 #include <arpa/inet.h>
 

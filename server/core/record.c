@@ -3,6 +3,7 @@
 #include "server/core/steer.h"
 #include "shared/checks.h"
 #include "shared/layout.h"
+#include "shared/names.h"
 #include "shared/nanos.h"
 #include "shared/utf8.h"
 
@@ -163,12 +164,14 @@ void record_freeze(record *self, int64_t now_ns)
 
 /* ---- Commands ---- */
 
-static rs_result undo(record *self, outlook *next)
+static rs_result undo(record *self, outlook *next, char note[RS_TEXT_SIZE])
 {
     REQUIRE(self->undo_count > 0, RS_ERR_NO_UNDO);
+    const undo_entry *latest = &self->undo[--self->undo_count];
+    utf8_append(note, RS_TEXT_SIZE, "took back ");
+    utf8_append(note, RS_TEXT_SIZE, command_name(latest->command));
     uint32_t rewinds = next->point.rewinds;
-    *next =
-        outlook_at(self->undo[--self->undo_count].before, &self->line.schedule, next->point.at_ns);
+    *next = outlook_at(latest->before, &self->line.schedule, next->point.at_ns);
     next->point.rewinds = (uint32_t)max_i64(next->point.rewinds, rewinds) + 1;
     return RS_OK;
 }
@@ -214,7 +217,7 @@ static void mark_cut(const record *self, const anchor *before, outlook *next, in
 }
 
 rs_result record_command(record *self, const msg_command *command, const identity *first,
-                         timing when, char reason[RS_TEXT_SIZE])
+                         timing when, char words[RS_TEXT_SIZE])
 {
     if (command->type == RS_COMMAND_MESSAGE) {
         self->notice.at_ns = when.at_ns;
@@ -224,10 +227,10 @@ rs_result record_command(record *self, const msg_command *command, const identit
     outlook next = outlook_then(self, when.at_ns);
     const anchor before = next.point;
     const char *refusal = NULL;
-    rs_result result = command->type == RS_COMMAND_UNDO ? undo(self, &next)
+    rs_result result = command->type == RS_COMMAND_UNDO ? undo(self, &next, words)
                                                         : steer(self, &next, command, &refusal);
     if (result != RS_OK) {
-        utf8_append(reason, RS_TEXT_SIZE, refusal ? refusal : rs_strerror(result));
+        utf8_append(words, RS_TEXT_SIZE, refusal ? refusal : rs_strerror(result));
         return result;
     }
     if (command->type == RS_COMMAND_REOPEN) {

@@ -26,10 +26,10 @@ const notice *record_notice(const record *self);
 int64_t record_start(const record *self);
 bool record_bars(const record *self, race which, const identity *who);
 
-/* These two are for a copy. After a refusal, which they add to `reason`, destroy it. `first` is the
- * player who leads the race at that time, or null. */
+/* These two are for a copy. After a refusal, destroy it. `words` gets the reason, or a note.
+ * `first` is the player who leads the race at that time, or null. */
 rs_result record_command(record *self, const msg_command *command, const identity *first,
-                         timing when, char reason[RS_TEXT_SIZE]);
+                         timing when, char words[RS_TEXT_SIZE]);
 rs_result record_edit(record *self, const description *match, timing when,
                       char reason[RS_TEXT_SIZE]);
 

@@ -1,8 +1,8 @@
 #include "server/web/metrics.h"
 
 #include "shared/cli/text.h"
+#include "shared/names.h"
 #include "shared/protocol.h"
-#include "shared/text/names.h"
 
 #include <inttypes.h>
 #include <jansson.h>

@@ -2,8 +2,8 @@
 #ifndef SHARED_CLI_JSON_EVENT_H
 #define SHARED_CLI_JSON_EVENT_H
 
+#include "shared/names.h"
 #include "shared/text/micros.h"
-#include "shared/text/names.h"
 
 #include <jansson.h>
 

@@ -3,7 +3,7 @@
 #include "shared/cli/duration.h"
 #include "shared/cli/text.h"
 #include "shared/cli/typed.h"
-#include "shared/text/names.h"
+#include "shared/names.h"
 
 #include <ctype.h>
 #include <inttypes.h>

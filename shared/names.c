@@ -1,4 +1,4 @@
-#include "shared/text/names.h"
+#include "shared/names.h"
 
 const char *command_name(rs_command_type type)
 {

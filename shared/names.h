@@ -1,6 +1,6 @@
-/* Commands and states, as they are typed, logged and written in JSON. Pure. */
-#ifndef SHARED_TEXT_NAMES_H
-#define SHARED_TEXT_NAMES_H
+/* Commands and states, as they are typed, logged and written in JSON. */
+#ifndef SHARED_NAMES_H
+#define SHARED_NAMES_H
 
 #include "roundsync.h"
 
