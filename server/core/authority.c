@@ -121,7 +121,9 @@ static int64_t local_time(const rs_authority *self, int64_t server_ns)
 static void clear_closed_rooms(rs_authority *self)
 {
     for (room *closed; (closed = rooms_take_closed(self->rooms));) {
+        commands_forget_room(self->commands, room_name(closed), self->now_ns);
         peers_empty_room(self->peers, closed, self->now_ns);
+        room_close(closed, self->now_ns); /* no press now waits for its player's name */
         room_destroy(closed);
     }
 }
@@ -178,9 +180,9 @@ rs_result rs_authority_connect(rs_authority *authority, uint32_t peer, int64_t n
 rs_result rs_authority_connect_to(rs_authority *authority, uint32_t peer, const char *name,
                                   int64_t now_ns)
 {
-    REQUIRE(authority, RS_ERR_NULL);
+    REQUIRE(authority && name, RS_ERR_NULL);
     const room *assigned = rooms_find(authority->rooms, name);
-    REQUIRE(assigned, RS_ERR_ROOM);
+    REQUIRE(assigned && name[0], RS_ERR_ROOM);
     return connect_peer(authority, peer, assigned, now_ns);
 }
 
@@ -279,9 +281,10 @@ rs_result rs_authority_add_room(rs_authority *authority, const rs_match *match)
 
 rs_result rs_authority_remove_room(rs_authority *authority, const char *name)
 {
-    REQUIRE(authority, RS_ERR_NULL);
-    REQUIRE(rooms_find(authority->rooms, name), RS_ERR_ROOM);
-    rooms_close(authority->rooms, name, authority->now_ns);
+    REQUIRE(authority && name, RS_ERR_NULL);
+    const room *found = rooms_find(authority->rooms, name);
+    REQUIRE(found && name[0], RS_ERR_ROOM);
+    rooms_close(authority->rooms, found);
     clear_closed_rooms(authority);
     commands_save_by(authority->commands, authority->now_ns);
     return RS_OK;
@@ -290,6 +293,7 @@ rs_result rs_authority_remove_room(rs_authority *authority, const char *name)
 rs_result rs_authority_next_room(const rs_authority *authority, char name[RS_NAME_SIZE])
 {
     REQUIRE(authority && name, RS_ERR_NULL);
+    REQUIRE(memchr(name, '\0', RS_NAME_SIZE), RS_ERR_TEXT);
     const room *last = name[0] ? rooms_find(authority->rooms, name) : NULL;
     REQUIRE(last || !name[0], RS_ERR_ROOM);
     const room *next = rooms_next(authority->rooms, last);
@@ -340,11 +344,14 @@ rs_result rs_authority_update_room(rs_authority *authority, const rs_match *matc
     TRY(check_time(authority, now_ns, &server_ns));
     request given = {0};
     rs_result result = change_from_matches(&given.change, &match, 1, server_ns);
-    if (result != RS_OK) {
+    const room *found = result == RS_OK
+                            ? rooms_find(authority->rooms, given.change.matches->schedule.head.room)
+                            : NULL;
+    if (!found) {
         change_free(&given.change);
-        return result;
+        return result == RS_OK ? RS_ERR_ROOM : result;
     }
-    memcpy(given.change.room, given.change.matches->schedule.head.room, RS_NAME_SIZE);
+    memcpy(given.change.room, room_name(found), RS_NAME_SIZE);
     set_time(authority, now_ns);
     return commands_submit(authority->commands, &given, authority->now_ns);
 }

@@ -3,6 +3,7 @@
 #include "server/core/table.h"
 #include "shared/checks.h"
 #include "shared/hash.h"
+#include "shared/nanos.h"
 #include "shared/utf8.h"
 
 #include <stdlib.h>
@@ -34,8 +35,9 @@ static rs_result check_names_differ(const change *self)
 rs_result change_from_matches(change *self, const rs_match *const *matches, size_t count,
                               int64_t now_ns)
 {
-    *self = (change){.command.type = RS_COMMAND_RELOAD,
-                     .matches = calloc(count + 1, sizeof(description))};
+    *self = (change){.command.type = RS_COMMAND_RELOAD};
+    REQUIRE(count < SIZE_MAX / sizeof(description), RS_ERR_RANGE);
+    self->matches = calloc(count + 1, sizeof(description));
     REQUIRE(self->matches, RS_ERR_MEMORY);
     for (size_t i = 0; i < count; i++) {
         TRY(description_from_match(&self->matches[self->count++], matches[i], now_ns));
@@ -58,6 +60,16 @@ static room *next_concerned(const change *self, const rooms *all, const room *af
         return rooms_next(all, after);
     }
     return after ? NULL : rooms_find(all, self->room);
+}
+
+int64_t change_last_effect(const change *self, const rooms *all, int64_t now_ns)
+{
+    int64_t last_ns = now_ns;
+    for (const room *one = NULL; (one = next_concerned(self, all, one));) {
+        const plan *points = &record_timeline(room_record(one))->plan;
+        last_ns = max_i64(last_ns, points->anchors[points->count - 1].at_ns);
+    }
+    return last_ns;
 }
 
 static void drop_drafts(const change *self, const rooms *all)
@@ -116,7 +128,7 @@ void change_end(const change *self, rooms *all, bool adopt, int64_t now_ns)
     for (room *one = next_concerned(self, all, NULL), *next; one; one = next) {
         next = next_concerned(self, all, one);
         if (!room_end_draft(one, adopt, now_ns) && lists_all) {
-            rooms_close(all, room_name(one), now_ns);
+            rooms_close(all, one);
         }
     }
     for (size_t i = 0; lists_all && i < self->count; i++) {

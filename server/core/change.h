@@ -17,6 +17,9 @@ rs_result change_from_matches(change *self, const rs_match *const *matches, size
                               int64_t now_ns);
 void change_free(change *self);
 
+/* When the commands that are pending in its rooms will all have taken effect. */
+int64_t change_last_effect(const change *self, const rooms *all, int64_t now_ns);
+
 /* Leaves the rooms as they are, with a draft each. `words` gets the reason, or a note. */
 rs_result change_draft(const change *self, const rooms *all, timing when, char words[RS_TEXT_SIZE]);
 

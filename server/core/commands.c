@@ -30,7 +30,6 @@ struct commands {
     queue *events;
     queue waiting; /* of request */
     queue receipts;
-    int64_t last_effect_ns;
 
     stage save;
     int64_t save_due_ns;
@@ -91,7 +90,7 @@ static rs_result conclude(commands *self, request *given, rs_result result, cons
     utf8_append(event.text, sizeof event.text, result == RS_OK ? command->text : words);
     utf8_append(event.note, sizeof event.note, result == RS_OK ? words : "");
     memcpy(event.name, from->name, sizeof event.name);
-    events_emit(self->events, given->change.room, now_ns, &event);
+    events_emit(self->events, command->all_rooms ? "" : given->change.room, now_ns, &event);
     change_free(&given->change);
     return result;
 }
@@ -118,14 +117,16 @@ static void adopt(commands *self, request *given, const char *note, int64_t now_
     conclude(self, given, RS_OK, note, now_ns);
 }
 
-/* Commands within an eighth of a lead share one instant and one anchor. So no flood of them can
- * have more than nine pending, and none needs to be refused. */
-static timing effect_time(const commands *self, int64_t now_ns)
+/* A room's commands within an eighth of a lead share one instant and one anchor. So no flood of
+ * them can have more than nine pending, and none needs to be refused. A message has no anchor. */
+static timing effect_time(const commands *self, const change *wanted, int64_t now_ns)
 {
     int64_t lead_ns = self->config->lead_ns;
     int64_t full_lead_ns = now_ns + self->save_took_ns + lead_ns;
-    bool shares = self->last_effect_ns > full_lead_ns - lead_ns / 8;
-    return (timing){.given_ns = now_ns, .at_ns = shares ? self->last_effect_ns : full_lead_ns};
+    int64_t last_ns = change_last_effect(wanted, self->rooms, now_ns);
+    bool shares =
+        wanted->command.type != RS_COMMAND_MESSAGE && last_ns > full_lead_ns - lead_ns / 8;
+    return (timing){.given_ns = now_ns, .at_ns = shares ? last_ns : full_lead_ns};
 }
 
 static void begin_save(commands *self, int64_t now_ns)
@@ -137,9 +138,11 @@ static void begin_save(commands *self, int64_t now_ns)
 
 static rs_result ask_for_reload(commands *self, request *given, int64_t now_ns)
 {
-    if (!self->config->reloads || self->reload != IDLE) {
-        return conclude(self, given, self->config->reloads ? RS_ERR_BUSY : RS_ERR_UNSUPPORTED, "",
-                        now_ns);
+    if (!self->config->reloads) {
+        return conclude(self, given, RS_ERR_UNSUPPORTED, "", now_ns);
+    }
+    if (self->reload != IDLE) {
+        return conclude(self, given, RS_ERR_BUSY, "another reload is under way", now_ns);
     }
     self->reload = WANTED;
     self->reloading = *given;
@@ -156,13 +159,12 @@ static rs_result execute(commands *self, request *given, int64_t now_ns)
     if (wanted->command.type == RS_COMMAND_RELOAD && !wanted->matches) {
         return ask_for_reload(self, given, now_ns);
     }
-    timing when = effect_time(self, now_ns);
+    timing when = effect_time(self, wanted, now_ns);
     self->note[0] = '\0';
     rs_result result = change_draft(wanted, self->rooms, when, self->note);
     if (result != RS_OK) {
         return conclude(self, given, result, self->note, now_ns);
     }
-    self->last_effect_ns = when.at_ns;
     if (self->config->durable) {
         self->storing = *given;
         begin_save(self, now_ns);
@@ -184,6 +186,30 @@ rs_result commands_submit(commands *self, request *given, int64_t now_ns)
     }
     return queue_push(&self->waiting, given) ? RS_OK
                                              : conclude(self, given, RS_ERR_BUSY, "", now_ns);
+}
+
+static bool is_only_for(const request *given, const char *name)
+{
+    const change *wanted = &given->change;
+    bool asks_for_reload = wanted->command.type == RS_COMMAND_RELOAD && !wanted->matches;
+    return wanted->command.type && !wanted->command.all_rooms && !asks_for_reload &&
+           strcmp(wanted->room, name) == 0;
+}
+
+void commands_forget_room(commands *self, const char *name, int64_t now_ns)
+{
+    if (is_only_for(&self->storing, name)) {
+        conclude(self, &self->storing, RS_ERR_ROOM, "", now_ns);
+        self->storing.change.command.type = RS_COMMAND_NONE;
+    }
+    request next;
+    for (size_t left = self->waiting.count; left > 0 && queue_pop(&self->waiting, &next); left--) {
+        if (is_only_for(&next, name)) {
+            conclude(self, &next, RS_ERR_ROOM, "", now_ns);
+        } else {
+            queue_push(&self->waiting, &next);
+        }
+    }
 }
 
 void commands_claim_reload(commands *self, request *reload)
@@ -298,5 +324,4 @@ void commands_take_receipts(commands *self, queue *receipts)
     queue_free(&self->receipts);
     self->receipts = *receipts;
     *receipts = receipts_make();
-    self->last_effect_ns = 0; /* server time has changed under it */
 }

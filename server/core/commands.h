@@ -31,6 +31,9 @@ rs_result commands_submit(commands *self, request *given, int64_t now_ns);
 void commands_refuse(commands *self, request *given, rs_result result, const char *reason,
                      int64_t now_ns);
 
+/* Refuses what waits for a room that has closed, so that it cannot reach a new one of that name. */
+void commands_forget_room(commands *self, const char *name, int64_t now_ns);
+
 /* Puts a reload in the name of the operator who has asked for one, if any has. */
 void commands_claim_reload(commands *self, request *reload);
 

@@ -107,10 +107,9 @@ rs_result rooms_open(rooms *self, const description *match, int64_t now_ns)
     return RS_OK;
 }
 
-void rooms_close(rooms *self, const char *name, int64_t now_ns)
+void rooms_close(rooms *self, const room *which)
 {
-    entry *found = find_entry(self, name);
-    room_close(found->room, now_ns);
+    entry *found = find_entry(self, room_name(which));
     table_remove(&self->names, &found->by_name);
     list_remove(&found->in_order);
     list_append(&self->closed, &found->in_order);

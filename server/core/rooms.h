@@ -16,7 +16,7 @@ rs_result description_from_match(description *self, const rs_match *match, int64
 rs_result rooms_open(rooms *self, const description *match, int64_t now_ns);
 
 /* The room can no longer be found. It lasts until its members have been sent away. */
-void rooms_close(rooms *self, const char *name, int64_t now_ns);
+void rooms_close(rooms *self, const room *which);
 
 /* A room that has been closed, for the caller to empty and destroy; or null. */
 room *rooms_take_closed(rooms *self);
