@@ -46,13 +46,12 @@ const char *player_name(const player *self)
     return self->name;
 }
 
-/* A new server may have lost a press that the old one took. One of version 1 never says. */
-void player_connect(player *self, bool new_server, bool extended)
+/* A server loses a press if it restarts, or if its player leaves before being named. It takes no
+ * harm from hearing one twice. */
+void player_connect(player *self, bool new_server)
 {
     self->owes_ready = self->ready;
-    self->owes_press =
-        self->press.race.round &&
-        (self->owes_press || self->lost_at_ns != RS_NEVER || new_server || !extended);
+    self->owes_press = self->press.race.round != 0;
     self->locked_until_ns = new_server ? 0 : self->locked_until_ns;
 }
 

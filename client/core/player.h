@@ -13,7 +13,7 @@ void player_destroy(player *self);
 /* The server's word for this client, once it has given one. */
 const char *player_name(const player *self);
 
-void player_connect(player *self, bool new_server, bool extended);
+void player_connect(player *self, bool new_server);
 void player_take_standing(player *self, const msg_standing *standing);
 void player_take_ranking(player *self, const player_list *list);
 

@@ -232,7 +232,7 @@ static void begin_session(rs_replica *self, const message *in)
         .open = true, .extended = extended, .owes_hello = true, .challenge = in->greeting};
     clock_connect(self->clock, self->hello.client_id, new_server);
     mirror_connect(self->mirror, in->greeting, extended);
-    player_connect(self->player, new_server, extended);
+    player_connect(self->player, new_server);
     requests_connect(self->requests, extended);
 }
 

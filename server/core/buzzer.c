@@ -111,9 +111,10 @@ rs_result buzzer_press(buzzer *self, const record *match, incoming_press in, pos
     REQUIRE(then.buzzer && is_for(in.packet, then.race) && then.race.run == now.run, RS_ERR_LOST);
     REQUIRE(!record_bars(match, then.race, in.who), RS_ERR_BARRED);
     contest *entered = find(self, then.race);
-    if (!entered) {
-        entered = begin(self, then.race, in.arrived_ns);
-        REQUIRE(entered, RS_ERR_LOST);
+    entered = entered ? entered : begin(self, then.race, in.arrived_ns);
+    REQUIRE(entered, RS_ERR_LOST);
+    /* A press can go again once its name is settled. */
+    if (entered->ranking.count == 0) {
         *first = then;
     }
     ranking_add(&entered->ranking, credited);

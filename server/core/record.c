@@ -16,7 +16,7 @@ typedef struct {
     outlook before;
 } undo_entry;
 
-/* `who` led the race that was reopened as `opening`. */
+/* `who` led the race that was reopened as `opening`, or is zeros if nobody did. */
 typedef struct {
     uint32_t round;
     uint32_t opening;
@@ -116,7 +116,8 @@ bool record_bars(const record *self, race which, const identity *who)
     for (uint32_t i = self->bar_count; i-- > 0;) {
         const bar *entry = &self->bars[i];
         if (entry->round == which.round && entry->opening == which.opening) {
-            if (entry->who.name[0] && identity_matches(&entry->who, who)) {
+            if ((entry->who.client_id || entry->who.name[0]) &&
+                identity_matches(&entry->who, who)) {
                 return true;
             }
             which.opening = entry->reopened;

@@ -159,7 +159,8 @@ rs_result room_press(room *self, const member *who, incoming_press in)
     TRY(buzzer_press(self->buzzer, self->record, in, &first));
     if (first.phase) {
         broadcast(self, OWE_STANDING);
-        self->owes_stop = first.phase->press_stops;
+        race coming = timeline_settled(line_of(self), in.arrived_ns).race;
+        self->owes_stop = first.phase->press_stops && race_equals(first.race, coming);
         self->stop_began_ns = first.point.began_ns;
     }
     wake(self, first.phase ? in.arrived_ns : buzzer_deadline(self->buzzer));
