@@ -18,6 +18,13 @@ static inline void events_emit(queue *events, const char *room_name, int64_t now
     queue_push_over(events, event);
 }
 
+/* One call can send every client away, with two events each, or end a race in every room. */
+static inline void events_allow_for(queue *events, uint32_t clients)
+{
+    size_t limit = MAX_EVENTS + 2 * (size_t)clients;
+    events->limit = limit > events->limit ? limit : events->limit;
+}
+
 /* What can come by the thousand waits while this holds, so that it pushes nothing out. */
 static inline bool events_are_piling_up(const queue *events)
 {

@@ -83,6 +83,12 @@ bool outbox_post(outbox *self, uint32_t peer, uint64_t connection, owed kind, co
     return true;
 }
 
+const message *outbox_posted(outbox *self, uint32_t peer, owed kind)
+{
+    const posting *posted = *find_posting(&self->slots[peer], kind);
+    return posted ? &posted->letter : NULL;
+}
+
 bool outbox_is_empty(const outbox *self)
 {
     return list_is_empty(&self->line);

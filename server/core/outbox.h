@@ -9,20 +9,20 @@
 
 /* In the order of sending. */
 typedef enum {
-    OWE_REFUSAL = 1 << 0,  /* posted */
-    OWE_FAREWELL = 1 << 1, /* a newcomer has taken its name: it is to be sent away */
-    OWE_GREETING = 1 << 2,
-    OWE_MATCH = 1 << 3,
-    OWE_PHASES = 1 << 4,
-    OWE_STANDING = 1 << 5,
-    OWE_PLAN = 1 << 6,
-    OWE_NOTICE = 1 << 7,
-    OWE_ANSWER = 1 << 8, /* posted */
-    OWE_RANKING = 1 << 9,
-    OWE_ROSTER = 1 << 10,
-    OWE_LIST = 1 << 11,    /* posted */
-    OWE_ROOMS = 1 << 12,   /* posted */
-    OWE_NO_START = 1 << 13 /* all are ready, but the start could not be stored */
+    OWE_FAREWELL = 1 << 0, /* a newcomer has taken its name: it is to be sent away */
+    OWE_GREETING = 1 << 1,
+    OWE_MATCH = 1 << 2,
+    OWE_PHASES = 1 << 3,
+    OWE_STANDING = 1 << 4,
+    OWE_PLAN = 1 << 5,
+    OWE_NOTICE = 1 << 6,
+    OWE_ANSWER = 1 << 7, /* posted */
+    OWE_RANKING = 1 << 8,
+    OWE_ROSTER = 1 << 9,
+    OWE_LIST = 1 << 10,     /* posted */
+    OWE_ROOMS = 1 << 11,    /* posted */
+    OWE_NO_START = 1 << 12, /* all are ready, but the start could not be stored */
+    OWE_REFUSAL = 1 << 13   /* posted, once nothing but an answer is left */
 } owed;
 
 typedef struct outbox outbox;
@@ -39,6 +39,9 @@ void outbox_owe(outbox *self, uint32_t peer, unsigned what);
  * another connection by now. */
 bool outbox_post(outbox *self, uint32_t peer, uint64_t connection, owed kind,
                  const message *letter);
+
+/* What has been posted of this kind and not yet sent, or null. */
+const message *outbox_posted(outbox *self, uint32_t peer, owed kind);
 
 bool outbox_is_empty(const outbox *self);
 

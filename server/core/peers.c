@@ -138,20 +138,33 @@ static void forget(peers *self, peer *who, int64_t now_ns)
     *who = (peer){0};
 }
 
+/* An operator is still told the outcome of a command, which may be what sends it away. */
+static void refuse(peers *self, peer *who, const rs_event *why, int64_t now_ns)
+{
+    uint32_t number = number_of(self, who);
+    uint64_t connection = who->connection;
+    const message *unsent = outbox_posted(self->outbox, number, OWE_ANSWER);
+    msg_outcome answer = unsent ? unsent->outcome : (msg_outcome){0};
+    forget(self, who, now_ns);
+    message last = {.type = MSG_REFUSAL, .versions = OUR_VERSIONS, .outcome.result = why->result};
+    memcpy(last.outcome.text, why->text, sizeof last.outcome.text);
+    if (!outbox_post(self->outbox, number, 0, OWE_REFUSAL, &last)) {
+        return;
+    }
+    *who = (peer){.connection = connection, .refused = true};
+    if (answer.sequence) {
+        last = (message){MSG_ANSWER, .outcome = answer};
+        outbox_post(self->outbox, number, 0, OWE_ANSWER, &last);
+    }
+}
+
 static void reject(peers *self, peer *who, const grounds *why, int64_t now_ns)
 {
     rs_event event = {.type = RS_EVENT_REJECTED, .result = why->result};
     utf8_append(event.name, sizeof event.name, who->seat ? "" : why->name);
     utf8_append(event.text, sizeof event.text, why->text[0] ? why->text : rs_strerror(why->result));
     emit_about(self, who, &event, now_ns);
-    uint64_t connection = who->connection;
-    forget(self, who, now_ns);
-    message refusal = {
-        .type = MSG_REFUSAL, .versions = OUR_VERSIONS, .outcome.result = why->result};
-    memcpy(refusal.outcome.text, event.text, sizeof refusal.outcome.text);
-    if (outbox_post(self->outbox, number_of(self, who), 0, OWE_REFUSAL, &refusal)) {
-        *who = (peer){.connection = connection, .refused = true};
-    }
+    refuse(self, who, &event, now_ns);
 }
 
 static void send_away(peers *self, peer *who, rs_result result, const char *reason, int64_t now_ns)
@@ -225,7 +238,7 @@ static rs_result join(peers *self, peer *who, const message *in, int64_t now_ns,
     who->seat = seat_take(wanted, number_of(self, who), greeting, in, now_ns);
     REQUIRE(who->seat, RS_ERR_MEMORY);
     if (is_screen) {
-        self->clients++;
+        events_allow_for(self->events, ++self->clients);
         emit_about(self, who, &(rs_event){.type = RS_EVENT_JOINED}, now_ns);
     }
     return RS_OK;

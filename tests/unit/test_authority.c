@@ -277,3 +277,45 @@ Test(authority, an_input_is_judged_by_its_stamp_as_far_as_the_delay_allows)
     cr_expect_not(in_time(d, SECONDS(11), SECONDS(9)), "a stamp cannot be after its arrival");
     close_desk(d);
 }
+
+Test(authority, an_operator_whose_reload_closes_its_room_is_answered_first)
+{
+    desk *d = open_desk((rs_authority_config){.reloads = true});
+    join(d, 0, (msg_hello){.client_id = 5, .role = RS_ROLE_CONTROLLER});
+    message reload = {MSG_COMMAND, .command = {7, RS_COMMAND_RELOAD}};
+    signing_context context = {d->last[0][MSG_GREETING].greeting, 5, "main", false};
+    command_sign(&reload.command, context, toy_sign, "right", reload.command.signature);
+    say(d, 0, reload);
+    cr_assert_eq(rs_authority_reload(d->server, NULL, 0, d->now_ns), RS_OK);
+    rs_packet first = {.size = sizeof first};
+    cr_assert_eq(rs_authority_next_packet(d->server, d->now_ns, &first), RS_OK);
+    cr_expect(first.bytes[0] == MSG_ANSWER && !first.close);
+    wait_for(d, 0);
+    cr_expect_eq(d->last[0][MSG_REFUSAL].outcome.result, RS_ERR_ROOM);
+    close_desk(d);
+}
+
+Test(authority, no_event_is_lost_when_a_crowded_room_closes)
+{
+    const uint32_t crowd = 1500;
+    desk *d = calloc(1, sizeof *d);
+    rs_authority_config config = {.size = sizeof config, .max_peers = crowd};
+    cr_assert_eq(rs_authority_create(&config, 0, &d->server), RS_OK);
+    add_room(d, "main");
+    for (uint32_t peer = 0; peer < crowd; peer++) {
+        message hello = {MSG_HELLO, OUR_VERSIONS, .hello.client_id = peer + 1};
+        uint8_t buffer[RS_MAX_PACKET];
+        rs_packet packet;
+        message_encode(&hello, buffer, &packet);
+        rs_authority_connect(d->server, peer, 0);
+        rs_authority_receive(d->server, peer, buffer, packet.length, 0);
+    }
+    rs_authority_reload(d->server, NULL, 0, 0);
+    uint32_t counts[RS_EVENT_ROOMS + 1] = {0};
+    rs_event event = {.size = sizeof event};
+    while (rs_authority_next_event(d->server, 0, &event) == RS_OK) {
+        counts[event.type]++;
+    }
+    cr_expect(counts[RS_EVENT_COMMAND] == 1 && counts[RS_EVENT_LEFT] == crowd);
+    close_desk(d);
+}
