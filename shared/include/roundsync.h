@@ -160,7 +160,7 @@ typedef struct rs_phase {
     int64_t lockout_ns; /* a press before the buzzer opens locks its player out for so long */
     uint32_t colour;    /* RS_COLOUR(0x1e90ff); default: the screen's own */
     bool counts_up;     /* `display` is the time gone */
-    bool press_stops;   /* the first press pauses the match */
+    bool press_stops;   /* the first press pauses the match, if the phase outlasts the lead */
 } rs_phase;
 
 typedef struct rs_match {
@@ -329,8 +329,9 @@ typedef enum rs_event_type {
     RS_EVENT_RESULT,    /* a race's ranking, which only ever grows at its end: run, round, opening,
                            players, late, own */
     RS_EVENT_COMMAND,   /* an operator's command was accepted or not: command, value, result, and
-                           text (the reason, or the command's own), note; from an authority also name.
-                           A client also hears so of a press that was lost. */
+                           text (the reason, or the command's own), note; from an authority also name,
+                           and no room if it was for all. A client also hears so of a press that was
+                           lost. */
 
     /* From a client or a replica */
     RS_EVENT_SAMPLE,  /* sample */
@@ -348,7 +349,8 @@ typedef enum rs_event_type {
     RS_EVENT_REJECTED, /* a peer is being sent away: peer, name, result, text */
     RS_EVENT_SAVE,     /* call rs_authority_save, store the bytes, then call rs_authority_saved */
     RS_EVENT_RELOAD, /* an operator asks: call rs_authority_reload or rs_authority_refuse_reload */
-    RS_EVENT_FINAL,  /* as RS_EVENT_RESULT, once more when that race is over */
+    RS_EVENT_FINAL,  /* as RS_EVENT_RESULT, when that race is over; again if it comes back, as by
+                        undo, and grows */
     RS_EVENT_UNRESTORED, /* a restore did not take this room as it was added or saved: result, text
                           */
 
@@ -401,7 +403,7 @@ typedef struct rs_event {
     uint32_t opening;
     uint32_t own;             /* this client's place among `players`, from 1; 0 if it has none */
     bool late[RS_MAX_LISTED]; /* that press came too late for its stamp, and was dated later */
-    char note[RS_TEXT_SIZE];  /* on an accepted command, such as which rooms did not take it */
+    char note[RS_TEXT_SIZE];  /* on an accepted command, such as what an undo took back */
 } rs_event;
 
 /* ---- The ready-made client ----------------------------------------------------------------- */
@@ -552,17 +554,18 @@ RS_API rs_result rs_authority_add_room(rs_authority *authority, const rs_match *
 RS_API rs_result rs_authority_update_room(rs_authority *authority, const rs_match *match,
                                           int64_t now_ns);
 
-/* At once. Its peers are sent away with RS_ERR_ROOM. */
+/* At once. Its peers are sent away, and commands that wait for it are refused, with RS_ERR_ROOM. */
 RS_API rs_result rs_authority_remove_room(rs_authority *authority, const char *room);
 
 /* Updates, adds and removes rooms so that they are these, or changes nothing. Either call answers
- * an RS_EVENT_RELOAD, and either may come unasked. One RS_EVENT_COMMAND gives the outcome. */
+ * an RS_EVENT_RELOAD, and either may come unasked. One RS_EVENT_COMMAND gives the outcome, also if
+ * a match is bad. With `durable`, these are the rooms as of that event. */
 RS_API rs_result rs_authority_reload(rs_authority *authority, const rs_match *const *matches,
                                      size_t count, int64_t now_ns);
 RS_API rs_result rs_authority_refuse_reload(rs_authority *authority, const char *reason);
 
-/* Walks the rooms: `room` is "" or a room's name, and becomes the next one's. RS_NONE at the end.
- */
+/* Walks the rooms: `room` is "" or an open room's name, and becomes the next one's. RS_NONE at the
+ * end. They are in the order of their opening, which a restore keeps. */
 RS_API rs_result rs_authority_next_room(const rs_authority *authority, char room[RS_NAME_SIZE]);
 
 /* Tell it of each connection made and lost. The peer joins a room a round trip later. */
@@ -623,7 +626,8 @@ RS_API rs_result rs_authority_saved(rs_authority *authority, const char *failure
  *
  * A room whose match differs from the saved one takes that as an edit, but for `start_ns`. Where
  * the edit is refused, the room goes on as saved, and an RS_EVENT_UNRESTORED says so. A saved room
- * that was not added is dropped. RS_ERR_OTHER_MATCH if no saved room can be restored. */
+ * that was not added is dropped. If every saved room is refused or dropped, nothing is restored,
+ * and the result is RS_ERR_OTHER_MATCH. */
 RS_API rs_result rs_authority_restore(rs_authority *authority, const void *bytes, size_t length,
                                       int64_t elapsed_ns, int64_t now_ns);
 
