@@ -2,6 +2,7 @@
 
 #include "server/core/directory.h"
 #include "server/core/events.h"
+#include "server/core/pace.h"
 #include "server/core/seat.h"
 #include "shared/checks.h"
 #include "shared/nanos.h"
@@ -21,9 +22,6 @@
 /* The rate limit keeps each peer's share of the replies below this. */
 #define REPLIES_PER_PEER 128
 
-/* Past this many time requests a second, clients are asked to sample less often. */
-#define REQUEST_BUDGET 8000
-
 /* One page of the list looks at no more peers than this, however few are in the room. */
 #define PEERS_PER_PAGE 4096
 
@@ -33,6 +31,7 @@ typedef struct {
     bool is_operator;    /* it has signed something with the key */
     int64_t heard_ns;
     int64_t busy_until_ns; /* the rate limit: each packet moves this on */
+    int64_t interval_ns;   /* as it was last told */
     int64_t bound_ns;
     delay_meter delay;
     char *assigned; /* owned: the room that the game has chosen, or null */
@@ -55,6 +54,7 @@ struct peers {
     queue replies; /* of time_reply */
     uint64_t connections;
     uint32_t clients;
+    pace pace;
     int64_t sweep_due_ns;
     peer all[];
 };
@@ -95,8 +95,7 @@ static uint32_t number_of(const peers *self, const peer *who)
 
 static int64_t sample_interval(const peers *self)
 {
-    return clamp_i64(self->clients * (RS_SECOND / REQUEST_BUDGET), SAMPLE_INTERVAL_NS,
-                     MAX_SAMPLE_INTERVAL_NS);
+    return pace_interval(&self->pace, self->clients);
 }
 
 int64_t peers_patience(const peers *self)
@@ -398,13 +397,15 @@ static bool next_time_reply(peers *self, int64_t now_ns, uint32_t *number, messa
     while (queue_pop(&self->replies, &reply)) {
         peer *to = &self->all[reply.peer];
         if (to->connection == reply.connection && !to->refused) {
+            pace_note_reply(&self->pace, now_ns - reply.received_ns, now_ns);
+            to->interval_ns = sample_interval(self);
             *number = reply.peer;
             out->type = MSG_TIME_REPLY;
             out->extended = self->config->resolution_ns > 0;
             out->time = (msg_time){.id = reply.id,
                                    .received_ns = reply.received_ns,
                                    .sent_ns = now_ns,
-                                   .interval_ns = sample_interval(self),
+                                   .interval_ns = to->interval_ns,
                                    .wants_echo = delay_ask(&to->delay, reply.id, now_ns),
                                    .resolution_ns = self->config->resolution_ns};
             return true;
@@ -461,12 +462,13 @@ bool peers_next_message(peers *self, int64_t now_ns, uint32_t *number, message *
 static void drop_if_silent(peers *self, peer *who, int64_t now_ns)
 {
     int64_t silence_ns = now_ns - who->heard_ns;
+    int64_t interval_ns = max_i64(who->interval_ns, sample_interval(self));
     /* A game that allows for a long loading screen allows for one before the hello too. */
     bool is_patient = self->config->silence_ns > DEFAULT_SILENCE_NS;
     if (!who->seat && silence_ns >= (is_patient ? self->config->silence_ns : HELLO_WITHIN_NS)) {
         send_away(self, who, RS_ERR_TIMEOUT, is_patient ? "no hello" : "no hello within 5 s",
                   now_ns);
-    } else if (who->seat && silence_ns - sample_interval(self) >= self->config->silence_ns) {
+    } else if (who->seat && silence_ns - interval_ns >= self->config->silence_ns) {
         send_away(self, who, RS_ERR_TIMEOUT, "the client has fallen silent", now_ns);
     }
 }

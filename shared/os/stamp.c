@@ -7,7 +7,8 @@
 #include <sys/ioctl.h>
 #include <sys/socket.h>
 
-#define MAX_AGE_NS (250 * RS_MILLISECOND)
+/* A server that has fallen behind by seconds still gives true times. */
+#define MAX_AGE_NS (10 * RS_SECOND)
 
 /* The two clocks cannot be read at one instant, so their difference jitters by less than this. */
 #define STEP_NS (3 * RS_MICROSECOND)

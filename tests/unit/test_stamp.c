@@ -24,13 +24,13 @@ Test(stamp, a_plausible_age_is_taken_off_the_present)
 {
     cr_expect_eq(convert_age(0), NOW_NS);
     cr_expect_eq(convert_age(17000), NOW_NS - 17000);
-    cr_expect_eq(convert_age(MS(250)), NOW_NS - MS(250));
+    cr_expect_eq(convert_age(SECONDS(10)), NOW_NS - SECONDS(10));
 }
 
 Test(stamp, an_implausible_one_gives_the_present)
 {
     cr_expect_eq(convert_age(-1), NOW_NS);
-    cr_expect_eq(convert_age(MS(250) + 1), NOW_NS);
+    cr_expect_eq(convert_age(SECONDS(10) + 1), NOW_NS);
     cr_expect_eq(convert_age(LEAD_NS + NOW_NS), NOW_NS, "no stamp at all reads as zero");
 }
 
