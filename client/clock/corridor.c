@@ -63,25 +63,40 @@ static bool bends_upward(point a, point b, point c)
     return (b.height - a.height) * (c.time - b.time) < (c.height - b.height) * (b.time - a.time);
 }
 
-/* The lower convex hull, by Andrew's monotone chain. Of limits from one instant it keeps the
- * tightest, so its times strictly increase. */
+/* Andrew's monotone chain. Of limits from one instant it keeps the tightest, so the corners' times
+ * strictly increase. */
+static void hull_add(hull *self, size_t index)
+{
+    point next = limit_point(self->window, index, self->side);
+    point last = corner(self, self->count - 1);
+    if (next.time == last.time && next.height >= last.height) {
+        return;
+    }
+    while (self->count > 1 && !bends_upward(corner(self, self->count - 2), last, next)) {
+        last = corner(self, --self->count - 1);
+    }
+    self->count -= next.time == last.time;
+    self->corners[self->count++] = (uint16_t)index;
+}
+
+/* The lower convex hull. A limit with a tighter one on each side is no corner, and most are so. */
 static void hull_build(hull *self, const bracket_window *window, wall side)
 {
+    bool is_lowest_since[MAX_BRACKETS];
+    double lowest = INFINITY;
+    for (size_t i = window->count - 1; i > 0; i--) {
+        double height = limit_point(window, i, side).height;
+        is_lowest_since[i] = height <= lowest;
+        lowest = lesser(lowest, height);
+    }
     *self = (hull){.window = window, .side = side, .count = 1};
-    point last = corner(self, 0);
+    lowest = corner(self, 0).height;
     for (size_t i = 1; i < window->count; i++) {
-        point next = limit_point(window, i, side);
-        if (next.time == last.time && next.height >= last.height) {
-            continue;
+        double height = limit_point(window, i, side).height;
+        if (is_lowest_since[i] || height <= lowest) {
+            hull_add(self, i);
         }
-        size_t count = self->count;
-        for (; count > 1 && !bends_upward(corner(self, count - 2), last, next); count--) {
-            last = corner(self, count - 2);
-        }
-        count -= next.time == last.time;
-        self->corners[count] = (uint16_t)i;
-        self->count = count + 1;
-        last = next;
+        lowest = lesser(lowest, height);
     }
 }
 
