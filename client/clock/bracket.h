@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define SYNC_SAMPLES 10 /* the exchanges of a sync, and of the shortest corridor */
 #define MAX_BRACKETS 640
 
 /* How far a quartz clock's rate is from the expected one, on average. */

@@ -1,5 +1,4 @@
-/* rs_clock: the sampler asks, the tracker learns from the replies, and the slew shows the result.
- */
+/* rs_clock: the sampler asks, the tracker learns, and the slew shows the result. */
 #include "client/clock/clock.h"
 
 #include "client/clock/sampler.h"
@@ -207,7 +206,7 @@ rs_result rs_clock_request(rs_clock *clock, int64_t now_ns, uint8_t request[RS_C
     clock->given_ns = now_ns;
     uint32_t id;
     REQUIRE(clock_ask(clock, now_ns, &id), RS_NONE);
-    datagram_write_request(id, request);
+    datagram_write(DATAGRAM_REQUEST, (clock_reply){.id = id}, request);
     return RS_OK;
 }
 
@@ -218,10 +217,10 @@ rs_result rs_clock_answer(const rs_clock_config *config, const void *request, si
     REQUIRE(reply && (request || length == 0), RS_ERR_NULL);
     REQUIRE(is_server_time(arrived_ns) && is_server_time(now_ns), RS_ERR_RANGE);
     REQUIRE(arrived_ns <= now_ns, RS_ERR_BACKWARDS);
-    clock_reply answer = {
-        .received_ns = arrived_ns, .sent_ns = now_ns, .resolution_ns = config->resolution_ns};
-    REQUIRE(datagram_read_request(request, length, &answer.id), RS_ERR_MALFORMED);
-    datagram_write_reply(answer, reply);
+    clock_reply asked;
+    REQUIRE(datagram_read(DATAGRAM_REQUEST, request, length, &asked), RS_ERR_MALFORMED);
+    clock_reply answer = {asked.id, arrived_ns, now_ns, .resolution_ns = config->resolution_ns};
+    datagram_write(DATAGRAM_REPLY, answer, reply);
     return RS_OK;
 }
 
@@ -233,7 +232,7 @@ rs_result rs_clock_receive(rs_clock *clock, const void *reply, size_t length, in
     TRY(check_time(clock, now_ns));
     REQUIRE(arrived_ns <= now_ns, RS_ERR_BACKWARDS);
     clock_reply answer;
-    REQUIRE(datagram_read_reply(reply, length, &answer), RS_ERR_MALFORMED);
+    REQUIRE(datagram_read(DATAGRAM_REPLY, reply, length, &answer), RS_ERR_MALFORMED);
     clock->given_ns = now_ns;
     REQUIRE(clock_take(clock, &answer, arrived_ns), RS_NONE);
     clock_show(clock, now_ns);

@@ -1,5 +1,7 @@
 #include "client/clock/clock_model.h"
 
+#include "shared/nanos.h"
+
 #define NS_PER_DRIFTED_NS (1000000 / MAX_DRIFT_PPM)
 _Static_assert(1000000 % MAX_DRIFT_PPM == 0, "the division must be exact for the bound to hold");
 
@@ -17,8 +19,6 @@ int64_t clock_model_offset(const clock_model *model, int64_t local_ns)
 
 int64_t clock_model_bound(const clock_model *model, int64_t local_ns, int64_t offset_ns)
 {
-    int64_t below_ns = offset_ns - model->low_ns;
-    int64_t above_ns = model->high_ns - offset_ns;
-    return (below_ns > above_ns ? below_ns : above_ns) +
+    return max_i64(offset_ns - model->low_ns, model->high_ns - offset_ns) +
            clock_model_drift(model, local_ns - model->local_ns);
 }

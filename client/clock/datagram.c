@@ -3,10 +3,6 @@
 #include "shared/nanos.h"
 #include "shared/wire.h"
 
-#define REQUEST_TAG UINT32_C(0x5253433f) /* "RSC?" */
-#define REPLY_TAG   UINT32_C(0x52534321) /* "RSC!" */
-
-/* A request is a reply left blank, so that an answer to a forged address amplifies nothing. */
 static bool describe(wire way, uint32_t wanted_tag, clock_reply *fields)
 {
     uint32_t tag = wanted_tag;
@@ -20,26 +16,13 @@ static bool describe(wire way, uint32_t wanted_tag, clock_reply *fields)
     return !way.fault && way.used == way.size && tag == wanted_tag;
 }
 
-void datagram_write_request(uint32_t id, uint8_t bytes[RS_CLOCK_DATAGRAM])
+void datagram_write(datagram_tag tag, clock_reply fields, uint8_t bytes[RS_CLOCK_DATAGRAM])
 {
-    describe(wire_writer(bytes, RS_CLOCK_DATAGRAM), REQUEST_TAG, &(clock_reply){.id = id});
+    describe(wire_writer(bytes, RS_CLOCK_DATAGRAM), tag, &fields);
 }
 
-void datagram_write_reply(clock_reply reply, uint8_t bytes[RS_CLOCK_DATAGRAM])
+bool datagram_read(datagram_tag tag, const void *bytes, size_t length, clock_reply *fields)
 {
-    describe(wire_writer(bytes, RS_CLOCK_DATAGRAM), REPLY_TAG, &reply);
-}
-
-bool datagram_read_request(const void *bytes, size_t length, uint32_t *id)
-{
-    clock_reply blank = {0};
-    bool is_request = describe(wire_reader(bytes, length), REQUEST_TAG, &blank);
-    *id = blank.id;
-    return is_request;
-}
-
-bool datagram_read_reply(const void *bytes, size_t length, clock_reply *reply)
-{
-    *reply = (clock_reply){0};
-    return describe(wire_reader(bytes, length), REPLY_TAG, reply);
+    *fields = (clock_reply){0};
+    return describe(wire_reader(bytes, length), tag, fields);
 }

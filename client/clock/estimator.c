@@ -12,12 +12,11 @@
  * with another, coarser clock. */
 #define MAX_SILENCE_NS (60 * RS_SECOND)
 
-static int64_t halfway(int64_t low, int64_t high)
+void estimator_init(estimator *self, rs_sync method)
 {
-    return low + (high - low) / 2;
+    memset(self, 0, offsetof(estimator, history)); /* whose pages cost nothing until used */
+    self->method = method;
 }
-
-/* ---- The history --------------------------------------------------------------------------- */
 
 static void history_add(estimator *self, offset_sample sample)
 {
@@ -39,21 +38,6 @@ static void history_add(estimator *self, offset_sample sample)
     history[place] = sample;
 }
 
-/* The history as seen from one local time and offset. */
-static bracket_window history_view(const estimator *self, int64_t local_ns, int64_t origin_ns)
-{
-    return (bracket_window){
-        .samples = self->history,
-        .count = self->kept,
-        .now_ns = local_ns + origin_ns,
-        .origin_ns = origin_ns,
-        .expected_rate = self->expected_rate,
-        .quickest = quickest_trip(self->history, self->kept),
-    };
-}
-
-/* ---- The estimate -------------------------------------------------------------------------- */
-
 static double mean_of_midpoints(const bracket_window *all)
 {
     double sum = 0;
@@ -64,12 +48,16 @@ static double mean_of_midpoints(const bracket_window *all)
     return sum / (double)all->count;
 }
 
-/* Completes `model`, which comes with its limits. */
-static void estimate(const estimator *self, clock_model *model)
+void estimator_add(estimator *self, offset_sample sample, clock_model *model)
 {
-    int64_t origin_ns = halfway(model->low_ns, model->high_ns);
-    bracket_window all = history_view(self, model->local_ns, origin_ns);
-
+    history_add(self, sample);
+    int64_t origin_ns = model->low_ns + (model->high_ns - model->low_ns) / 2;
+    bracket_window all = {.samples = self->history,
+                          .count = self->kept,
+                          .now_ns = model->local_ns + origin_ns,
+                          .origin_ns = origin_ns,
+                          .expected_rate = self->expected_rate,
+                          .quickest = quickest_trip(self->history, self->kept)};
     if (self->method != RS_SYNC_BEST) {
         /* A textbook method keeps its answer even where the limits disprove it. */
         model->offset_ns = origin_ns + llround(mean_of_midpoints(&all));
@@ -81,26 +69,8 @@ static void estimate(const estimator *self, clock_model *model)
 
     /* The line is drawn against the server's time, and the model runs on local time. */
     double stretch = 1 / (1 - clamp(line.rate, -MAX_DRIFT, MAX_DRIFT));
-    model->rate = clamp(line.rate * stretch, -MAX_DRIFT, MAX_DRIFT);
+    model->rate = self->rate = clamp(line.rate * stretch, -MAX_DRIFT, MAX_DRIFT);
     double width = (double)(model->high_ns - model->low_ns);
     int64_t offset_ns = origin_ns + llround(clamp(line.offset * stretch, -width / 2, width / 2));
     model->offset_ns = clamp_i64(offset_ns, model->low_ns, model->high_ns);
-}
-
-/* ---- The interface ------------------------------------------------------------------------- */
-
-void estimator_init(estimator *self, rs_sync method)
-{
-    /* The history is left untouched, so that its pages cost nothing until they are used. */
-    self->method = method;
-    self->rate = 0;
-    self->expected_rate = 0;
-    self->kept = 0;
-}
-
-void estimator_add(estimator *self, offset_sample sample, clock_model *model)
-{
-    history_add(self, sample);
-    estimate(self, model);
-    self->rate = model->rate;
 }

@@ -15,12 +15,6 @@ void sampler_init(sampler *self, bool in_turn)
     *self = (sampler){.in_turn = in_turn, .interval_ns = INTERVAL_NS};
 }
 
-static void forget_requests(sampler *self)
-{
-    memset(self->sent, 0, sizeof self->sent);
-    self->oldest_id = self->next_id;
-}
-
 void sampler_connect(sampler *self, uint64_t seed)
 {
     uint32_t next_id = self->next_id;
@@ -47,7 +41,8 @@ void sampler_burst(sampler *self, uint32_t count)
 void sampler_doubt(sampler *self)
 {
     if (!self->reliable) {
-        forget_requests(self);
+        memset(self->sent, 0, sizeof self->sent);
+        self->oldest_id = self->next_id;
     }
 }
 

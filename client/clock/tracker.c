@@ -14,8 +14,6 @@
 #include <math.h>
 #include <string.h>
 
-#define SYNC_SAMPLES 10
-
 /* systemd-timesyncd takes 35 s to bring its largest slew down to MAX_DRIFT_PPM. */
 #define UNSTEADY_NS (40 * RS_SECOND)
 
@@ -86,7 +84,7 @@ static int64_t least_steady_width(const tracker *self, const exchange *sample)
 static void forget_history(tracker *self)
 {
     self->count = 0;
-    estimator_init(&self->line, self->method);
+    estimator_init(&self->line, self->line.method);
 }
 
 /* ---- Clocks that tick ---------------------------------------------------------------------- */
@@ -146,13 +144,11 @@ uint32_t tracker_needed(rs_sync method)
 
 void tracker_init(tracker *self, rs_sync method)
 {
-    /* All but the history, whose pages cost nothing until they are used. */
     memset(self, 0, offsetof(tracker, line));
-    self->method = method;
+    estimator_init(&self->line, method);
     for (size_t i = 0; i < QUICKEST_KEPT; i++) {
         self->quickest_ns[i] = INT64_MAX;
     }
-    forget_history(self);
 }
 
 void tracker_set_resolution(tracker *self, int64_t resolution_ns)
@@ -162,7 +158,7 @@ void tracker_set_resolution(tracker *self, int64_t resolution_ns)
 
 bool tracker_has_enough(const tracker *self)
 {
-    return self->method != RS_SYNC_BEST && self->count >= tracker_needed(self->method);
+    return self->line.method != RS_SYNC_BEST && self->count >= tracker_needed(self->line.method);
 }
 
 bool tracker_is_unsteady(const tracker *self, int64_t local_ns)

@@ -27,7 +27,6 @@ typedef enum {
 } exchange_outcome;
 
 typedef struct {
-    rs_sync method;
     uint32_t count;    /* exchanges used since the start or the last restart */
     clock_model model; /* valid once count > 0 */
 

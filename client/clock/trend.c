@@ -6,9 +6,6 @@
 
 #include <math.h>
 
-/* The exchanges of a first sync, and of the shortest corridor. */
-#define BURST 10
-
 /* A corridor in which even the best packets were slow has met either a longer route, which does no
  * harm, or a standing queue. This fraction of the worst case counts as its likely error. */
 #define QUEUE_RISK 0.2
@@ -102,8 +99,8 @@ static offset_line merged_corridors(const bracket_window *all, double likely_rat
 {
     bracket_window informed = *all;
     informed.expected_rate = clamp(likely_rate, -MAX_DRIFT, MAX_DRIFT);
-    corridor_estimate merged = newest_corridor(informed, BURST);
-    for (size_t count = BURST + BURST; count < all->count; count *= 2) {
+    corridor_estimate merged = newest_corridor(informed, SYNC_SAMPLES);
+    for (size_t count = 2 * (size_t)SYNC_SAMPLES; count < all->count; count *= 2) {
         merged = merge(all, merged, newest_corridor(informed, count));
     }
     return merge(all, merged, newest_corridor(*all, all->count)).line;
@@ -153,7 +150,7 @@ static double softness(double sign, double firm, double soft)
 
 offset_line trend_fit(const bracket_window *all)
 {
-    if (all->count <= BURST) { /* too short to show a rate */
+    if (all->count <= SYNC_SAMPLES) { /* too short to show a rate */
         bracket limits = tightest(all, 0, all->count, all->expected_rate);
         return (offset_line){(limits.low + limits.high) / 2, all->expected_rate};
     }

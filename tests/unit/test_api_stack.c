@@ -1,5 +1,4 @@
-/* Every public function, on a stack as small as a game's fibre or a worker in a job system.
- * Those of rs_clock are in test_small_stack.c. */
+/* Every public function, on a stack as small as a game's fibre or a worker in a job system. */
 #include "tests/support/test.h"
 
 #include <netinet/in.h>
@@ -156,6 +155,27 @@ static void *play_a_match(void *unused)
     return unused;
 }
 
+/* The replica has run the fits on a full history, so a sync will do. */
+static void *use_a_clock(void *unused)
+{
+    const rs_clock_config config = {.size = sizeof config};
+    rs_clock *clock = NULL;
+    rs_clock_reading reading = {.size = sizeof reading};
+    int64_t now_ns = 0;
+    OK(rs_clock_create(&config, &clock));
+    while (now_ns < RS_MINUTE && !first_failure) {
+        uint8_t bytes[RS_CLOCK_DATAGRAM];
+        now_ns = rs_clock_deadline(clock);
+        OK(rs_clock_request(clock, now_ns, bytes));
+        OK(rs_clock_answer(&config, bytes, sizeof bytes, now_ns + MS(1), now_ns + MS(1), bytes));
+        OK(rs_clock_receive(clock, bytes, sizeof bytes, now_ns + MS(2), now_ns + MS(2)));
+    }
+    OK(rs_clock_read(clock, now_ns, &reading));
+    OK(rs_clock_local_time(clock, reading.server_ns, &now_ns));
+    rs_clock_destroy(clock);
+    return unused;
+}
+
 /* `server` never answers: the client's own thread does the rest, on its own stack. */
 static void *use_a_client(void *server)
 {
@@ -191,6 +211,11 @@ static void run_on_small_stack(void *(*body)(void *), void *argument)
 Test(api_stack, an_authority_and_a_replica_work_on_32_kib)
 {
     run_on_small_stack(play_a_match, NULL);
+}
+
+Test(api_stack, a_clock_works_on_32_kib)
+{
+    run_on_small_stack(use_a_clock, NULL);
 }
 
 Test(api_stack, a_client_works_on_32_kib)
