@@ -97,6 +97,11 @@ bool inside_next_event(enet_inside *self, ENetEvent *event)
            enet_host_check_events(self->host, event) > 0;
 }
 
+bool inside_has_event(const enet_inside *self)
+{
+    return !enet_list_empty(&self->host->dispatchQueue);
+}
+
 void inside_flush(enet_inside *self, ENetPeer *peer)
 {
     follow_wall_clock(self);

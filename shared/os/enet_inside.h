@@ -32,6 +32,9 @@ void inside_admit(enet_inside *self, ENetPeer *sender);
 /* The event of the latest service call, and then any others. False if there are no more. */
 bool inside_next_event(enet_inside *self, ENetEvent *event);
 
+/* A flush can make one, by acknowledging a farewell. */
+bool inside_has_event(const enet_inside *self);
+
 /* Sends what is queued for one peer, or for all if it is null. */
 void inside_flush(enet_inside *self, ENetPeer *peer);
 

@@ -13,6 +13,8 @@
 #define MAX_UNACKNOWLEDGED 256
 #define MAX_WAITING_BYTES  ((size_t)64 * 1024)
 
+#define DEAF "it does not acknowledge what it is sent"
+
 /* Resends wait this long at most for the socket to be read to its end. */
 #define MOST_PUT_OFF_NS (500 * RS_MILLISECOND)
 
@@ -129,7 +131,7 @@ static bool next_fault(host *self, host_event *event)
 static void open_slot(slot *own, ENetPeer *peer)
 {
     own->open = true;
-    own->kept = false;
+    own->kept = own->leaving = false;
     own->half_open_ns = 0;
     memset(own->stamps, 0, sizeof own->stamps);
     enet_peer_ping_interval(peer, UINT32_MAX);
@@ -152,6 +154,7 @@ static bool translate(host *self, ENetEvent from, host_event *event)
         self->resent = false; /* ENet stops looking at the first timeout, so it is still due */
         own->open = false;
         event->type = HOST_CLOSED;
+        event->fault = own->leaving ? NULL : DEAF;
         return was_open || self->dials;
     }
     self->lent = from.packet;
@@ -187,7 +190,7 @@ static void ENET_CALLBACK on_acknowledged(ENetPacket *packet)
 static const char *queue_packet(slot *own, ENetPeer *peer, const rs_packet *packet)
 {
     if (own->unacknowledged >= MAX_UNACKNOWLEDGED) {
-        return "it does not acknowledge what it is sent";
+        return DEAF;
     }
     inside_raise_variance(peer, MIN_VARIANCE_MS);
     ENetPacket *copy = enet_packet_create(packet->bytes, packet->length, ENET_PACKET_FLAG_RELIABLE);
@@ -245,7 +248,7 @@ void host_flush(host *self)
 
 int64_t host_deadline(const host *self)
 {
-    if (self->faulted > 0) {
+    if (self->faulted > 0 || inside_has_event(&self->enet)) {
         return 0;
     }
     bool may_resend = self->sent_ns > 0 && self->unacknowledged > 0;

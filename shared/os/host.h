@@ -18,7 +18,7 @@ typedef struct host host;
 typedef enum {
     HOST_CONNECTED,
     HOST_PACKET,
-    HOST_CLOSED, /* by the peer, by a timeout, or, with a `fault`, because it misbehaved */
+    HOST_CLOSED, /* by the peer; or, with a `fault`, for that reason */
     HOST_JUNK    /* a datagram from no peer was dropped for a `fault` */
 } host_event_type;
 

@@ -9,8 +9,9 @@
 
 typedef struct {
     struct host *owner;
-    bool open; /* between our HOST_CONNECTED and HOST_CLOSED */
-    bool kept; /* it is no guest */
+    bool open;    /* between our HOST_CONNECTED and HOST_CLOSED */
+    bool kept;    /* it is no guest */
+    bool leaving; /* it has said so */
     const char *fault;
     uint32_t unacknowledged;
     int64_t half_open_ns; /* since when; 0 if it is not */

@@ -147,6 +147,7 @@ int ENET_CALLBACK intercept_datagram(ENetHost *enet, ENetEvent *event)
         self->junk = fault;
     } else if (from_peer) {
         keep_stamps(self, &report);
+        self->slots[report.peer].leaving |= report.disconnects;
     } else if (report.connects) {
         admitted = take_knock(self, &report);
     } else {

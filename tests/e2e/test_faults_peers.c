@@ -85,6 +85,7 @@ Test(faults_peers, one_that_never_says_hello_or_goes_deaf_is_dropped)
         cr_assert_lt(rs_now() - began_ns, PATIENCE_NS, "it was never dropped");
         process_sleep(MS(50));
     }
+    cr_expect(strstr(child_output(scene.server.process), "it does not acknowledge"));
     cr_log_info("deaf: dropped after %" PRId64 " ms", (rs_now() - began_ns) / MS(1));
     witness_end(&scene);
 }

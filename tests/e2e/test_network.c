@@ -50,6 +50,22 @@ Test(network, a_stopped_server_keeps_its_crowd_and_takes_a_command_as_it_continu
     cr_expect_leq(event_number(process_event(load, NULL), "dropped"), 1500);
 }
 
+/* As enet_peer_disconnect does it. Nothing else wakes the server. */
+Test(network, a_farewell_that_wants_an_acknowledgement_frees_the_seat_at_once)
+{
+    sandbox *box = sandbox_open();
+    endpoint server = process_server(box, NULL);
+    rogue peer = rogue_join(&server);
+    for (int64_t end_ns = rs_now() + MS(300); rs_now() < end_ns;) {
+        rogue_listen(&peer);
+    }
+    uint8_t farewell = ENET_PROTOCOL_COMMAND_DISCONNECT | ENET_PROTOCOL_COMMAND_FLAG_ACKNOWLEDGE;
+    rogue_send_command(&peer, (ENetProtocol){.header = {farewell, UINT8_MAX}}, "", 0);
+    process_event(server.process, "leave");
+    process_stop(server.process);
+    cr_expect_eq(witness_count(server.process, "dropped"), 0);
+}
+
 Test(network, a_restarted_server_disowns_an_old_peer_but_not_without_limit)
 {
     sandbox *box = sandbox_open();
