@@ -17,6 +17,7 @@ scene("the desk pauses, and undoes it", { main: LONG_ROUND }, async ({ venue, vi
     const link = new URL((await venue.ctl("desk")).match(/http\S+/)[0]);
     const desk = await visit(link.pathname + link.hash);
     await desk.shows("#screens li", /^Stage±\d/);
+    const before = await native.heard("tick");
     await desk.tap(".run [value=pause]");
     await desk.shows("#answer", /^Paused/);
     const paused = await native.heard("tick", (tick) => tick.paused);
@@ -25,7 +26,7 @@ scene("the desk pauses, and undoes it", { main: LONG_ROUND }, async ({ venue, vi
     await desk.tap("#undo");
     const after = await native.heard("tick", (t) => !t.paused && t.server_us > paused.server_us);
     const end = (tick) => tick.server_us + tick.remaining_us;
-    assert.ok(Math.abs(end(after) - end(await native.heard("tick"))) <= 1);
+    assert.ok(Math.abs(end(after) - end(before)) <= 1);
 });
 
 scene("the desk fails with a wrong secret", { main: LONG_ROUND }, async ({ venue, visit }) => {

@@ -12,12 +12,24 @@ async function join(url, options) {
 
 // The thread stops until then, and so does its performance.now(), as in a device that sleeps.
 function sleepUntil(wallMs, lostMs) {
+    const inTime = Date.now() <= wallMs - lostMs;
     const now = performance.now.bind(performance);
     while (Date.now() < wallMs) {
         continue;
     }
     performance.now = () => now() - lostMs;
-    return self.timer?.read();
+    return { inTime, tick: self.timer?.read(), figures: self.timer?.view().figures };
+}
+
+// On a busy machine the two threads may not fall asleep together. Another page is then given longer.
+async function wokenPage(set, lostMs, noticeMs = 300) {
+    const page = await set.visit((await set.site()).home);
+    await page.run(join, set.venue.url, {});
+    const wakeMs = Date.now() + noticeMs + lostMs;
+    const [woken, worker] = await Promise.all(
+        [page, page.worker].map((thread) => thread.run(sleepUntil, wakeMs, lostMs)),
+    );
+    return woken.inTime && worker.inTime ? { page, ...woken } : wokenPage(set, lostMs, 2 * noticeMs);
 }
 
 scene("another origin's page and a native client agree", { main: LONG_ROUND }, async (set) => {
@@ -74,14 +86,9 @@ scene("timers can be opened and closed without end", { main: LONG_ROUND }, async
 });
 
 scene("a clock that has slept is not called synced", { main: LONG_ROUND }, async (set) => {
-    const page = await set.visit((await set.site()).home);
-    await page.run(join, set.venue.url, {});
-    const error = await set.venue.judge(page);
     const lostMs = 700;
-    const wakeMs = Date.now() + lostMs + 300;
-    const [woken] = await Promise.all(
-        [page, page.worker].map((thread) => thread.run(sleepUntil, wakeMs, lostMs)),
-    );
+    const { page, tick: woken, figures } = await wokenPage(set, lostMs);
+    const error = await set.venue.judge(page);
     const isInBound = (tick) => {
         return error({ ...tick, local_us: tick.local_us + lostMs * 1000 }) <= tick.bound_us;
     };

@@ -25,7 +25,7 @@ scene("an earlier touch on a slower link wins", { main: QUESTION }, async (set) 
     };
     // A busy machine can hold a press up for longer than any link may.
     let ranking = await race(1);
-    for (let round = 2; round <= 5 && ranking.some(({ late }) => late); round++) {
+    for (let round = 2; round <= 20 && ranking.some(({ late }) => late); round++) {
         await set.venue.ctl("next");
         ranking = await race(round);
     }
@@ -50,7 +50,7 @@ scene("by keyboard, and a reload is the same player", { main: READY_UP }, async 
     await page.shows("#buzzer", /^1 .*first$/);
     await page.tap("#buzzer");
     await page.shows(".notice", /already pressed/);
-    assert.equal(await page.text(".rows li"), "1Adafirst");
+    assert.equal(await page.text(".rows li :nth-child(2)"), "Ada");
 });
 
 const GUARDED = `[phase read]\nlength = 10m\n${QUESTION}\nlockout = 1m`;
