@@ -290,12 +290,14 @@ rs_command controls_press(controls *self, board *known, key_code key, const rs_r
                           int64_t pressed_ns)
 {
     key = key_meaning(key, 0);
+    bool was_typing = self->typing;
     bool ignored = continues_typing(self, key, pressed_ns);
-    rs_command command = ignored ? NOTHING : obey(self, known, key, reading);
-    if (ignored) {
+    if (ignored || was_typing) {
         board_notify(known, pressed_ns, "%s",
                      self->typing ? "Keys are ignored until the typing stops" : "");
-    } else if (key == 'q' && self->quit_ns > pressed_ns) {
+    }
+    rs_command command = ignored ? NOTHING : obey(self, known, key, reading);
+    if (!ignored && key == 'q' && self->quit_ns > pressed_ns) {
         board_notify(known, pressed_ns, "Quitting · Esc stays");
     }
     bool counts = self->is_operator && command.type && command.type != RS_COMMAND_UNDO;

@@ -190,6 +190,8 @@ Test(operator_keys, keys_work_again_after_a_rest_or_an_escape)
     cr_expect_eq(self.sent, 0);
     cr_expect(strstr(self.known.notice.text, "ignored"));
     self.now.local_ns += RS_SECOND;
+    type(&self, "m");
+    cr_expect_str_empty(self.known.notice.text);
     type(&self, "p");
     cr_expect_eq(self.sent, 1);
     type(&self, "o\x1bp");
