@@ -7,7 +7,7 @@
 
 #define STEADY_NS RS_SECOND /* more than two clocks differ from one reading to the next */
 
-static void copy_players(player_list *list, const rs_event *event)
+static void copy_players(listed_players *list, const rs_event *event)
 {
     list->count = event->count;
     memcpy(list->players, event->players, sizeof list->players);

@@ -8,13 +8,13 @@
 typedef struct {
     uint32_t count;
     rs_player players[RS_MAX_LISTED];
-} player_list;
+} listed_players;
 
 /* The latest that the server has sent. It may belong to a race that is not on screen. */
 typedef struct {
     uint64_t run;
     uint32_t round, opening;
-    player_list list;
+    listed_players list;
     bool late[RS_MAX_LISTED];
     uint32_t own;    /* from 1; 0 if this screen has no press in it */
     bool superseded; /* a later round's buzzer has opened */
@@ -28,6 +28,7 @@ typedef struct {
     bool is_operator; /* it has the operator's keys, and no buzzer */
     bool touch;       /* it has buttons, so no key is named */
     bool clean;       /* it shows the digits and the label alone */
+    bool woken;       /* it has slept, and not synced since */
 
     char message[RS_TEXT_SIZE];
     char last_message[RS_TEXT_SIZE]; /* the one that it replaced */
@@ -35,7 +36,7 @@ typedef struct {
     uint32_t screens;
     uint32_t player_total;
     uint32_t ready_total;
-    player_list roster;
+    listed_players roster;
     race_ranking ranking;
 
     bool has_synced;

@@ -91,7 +91,7 @@ static span_text gap_text(int64_t gap_ns)
 
 static int list_ranking(view_row *rows, const race_ranking *ranking)
 {
-    const player_list *list = &ranking->list;
+    const listed_players *list = &ranking->list;
     uint32_t place = 1;
     for (uint32_t i = 0; i < list->count; i++) {
         const rs_player *player = &list->players[i];

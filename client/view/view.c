@@ -1,6 +1,7 @@
 #include "client/view/view.h"
 
 #include "shared/nanos.h"
+#include "shared/utf8.h"
 
 #include <string.h>
 
@@ -187,13 +188,18 @@ static void show_players(view *self, const rs_reading *reading, const board *kno
     self->action = players_action(reading, known);
     self->row_count =
         players_list(self->list_heading, sizeof self->list_heading, self->rows, reading, known);
+    if (self->rows[0].place[0]) {
+        SAY(self->winner, "%s  ", self->rows[0].place);
+        utf8_append(self->winner, sizeof self->winner, self->rows[0].name);
+    }
 }
 
 static void show_connection(view *self, const rs_reading *reading, const board *known)
 {
     if (reading->status == RS_STATUS_HOLDOVER) {
         SAY(self->connection, "Holdover");
-        SAY(self->figures, "±%s · the server is silent", view_span(reading->bound_ns).text);
+        SAY(self->figures, "±%s · %s", view_span(reading->bound_ns).text,
+            known->woken ? "not synced since waking" : "the server is silent");
         return;
     }
     SAY(self->connection, "Synced");
@@ -227,6 +233,16 @@ static void show_match(view *self, const rs_reading *reading, const board *known
     show_connection(self, reading, known);
 }
 
+static void choose_brief(view *self)
+{
+    const char *holdover = self->status == RS_STATUS_HOLDOVER ? self->connection : "";
+    const char *const choices[] = {self->notice, holdover,   self->winner,
+                                   self->state,  self->hint, self->round};
+    for (size_t i = 0; i < sizeof choices / sizeof *choices && !self->brief[0]; i++) {
+        utf8_append(self->brief, sizeof self->brief, choices[i]);
+    }
+}
+
 void view_make(view *self, const rs_reading *reading, const board *known)
 {
     memset(self, 0, sizeof *self);
@@ -244,6 +260,7 @@ void view_make(view *self, const rs_reading *reading, const board *known)
     } else {
         show_unsynced(self, reading, known);
     }
+    choose_brief(self);
     self->colours = palette_for(self->tone, self->colour);
 }
 

@@ -40,6 +40,9 @@ typedef struct {
     char list_heading[64];
     int row_count;
     view_row rows[RS_MAX_LISTED];
+    char winner[VIEW_NAME_SIZE + 16]; /* the ranking's first row: "1  Ada" */
+
+    char brief[VIEW_TEXT_SIZE]; /* the most urgent caption, where there is room for only one */
 
     char name[VIEW_NAME_SIZE];
     char connection[48]; /* "Synced" */

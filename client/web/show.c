@@ -103,6 +103,8 @@ static void put_view(const view *shown)
     PUT(text, shown, message);
     PUT(text, shown, notice);
     PUT(text, shown, list_heading);
+    PUT(text, shown, winner);
+    PUT(text, shown, brief);
     PUT(text, shown, name);
     PUT(text, shown, connection);
     PUT(text, shown, figures);
@@ -114,6 +116,7 @@ const rs_reading *EXPORT(show_view)(double stamp_ms, double doubt_ms, int zone_m
 {
     take_reading(stamp_ms, doubt_ms);
     screen.known.clean = clean;
+    screen.known.woken = screen.clock.doubted_ns > 0;
     board_follow(&screen.known, &reading, from_ms(wall_ms()) + zone_minutes * RS_MINUTE);
     view shown;
     view_make(&shown, &reading, &screen.known);
@@ -123,6 +126,7 @@ const rs_reading *EXPORT(show_view)(double stamp_ms, double doubt_ms, int zone_m
     put_text("room", reading.room);
     put_text("undo", reading.undo ? command_name(reading.undo) : "");
     PUT(flag, &reading, has_buzzer);
+    put_flag("finished", reading.state == RS_STATE_FINISHED);
     int64_t lasts_ns = board_deadline(&screen.known, &reading) - reading.local_ns;
     put_number("lasts_ms", to_ms(min_i64(lasts_ns, RS_SECOND))); /* the bound grows meanwhile */
     end(NULL);

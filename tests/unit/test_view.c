@@ -50,6 +50,17 @@ static board board_with_ranking(void)
     return known;
 }
 
+Test(view, the_one_caption_of_a_strip_is_the_most_urgent)
+{
+    rs_reading reading = RUNNING;
+    cr_expect_str_eq(view_of(reading, EMPTY).brief, "Round 2 of 5");
+    reading.state = RS_STATE_PAUSED;
+    cr_expect_str_eq(view_of(reading, EMPTY).brief, "Paused");
+    cr_expect_str_eq(view_of(reading, board_with_ranking()).brief, "1  lan");
+    reading.status = RS_STATUS_HOLDOVER;
+    cr_expect_str_eq(view_of(reading, board_with_ranking()).brief, "Holdover");
+}
+
 Test(view, there_is_no_countdown_before_the_sync)
 {
     view shown = view_of((rs_reading){.status = RS_STATUS_CONNECTING}, EMPTY);

@@ -17,6 +17,7 @@ const FLAGS = [
     "--disable-component-update",
     "--disable-sync",
     "--mute-audio",
+    "--ignore-certificate-errors", // the test's own proxy signs its own
     "--remote-debugging-pipe",
     // localhost counts as secure, and would hide what plain http lacks.
     "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND",
@@ -144,6 +145,12 @@ class Page extends Thread {
 
     reload() {
         return this.load("Page.reload");
+    }
+
+    async follow(link) {
+        const loaded = once(this.browser, `${this.session} Page.loadEventFired`);
+        await this.tap(link);
+        await loaded;
     }
 
     // The text of what is shown and matches, joined by "|".

@@ -1,21 +1,30 @@
 // Another site. It has an empty page of its own at /, and passes /hall/ on to the server, as a
-// reverse proxy does. It can delay the WebSockets, and counts what a page loads.
+// reverse proxy does. It can speak TLS and delay the WebSockets, and counts what a page loads.
 
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { createServer, request } from "node:http";
+import { createServer as createTlsServer } from "node:https";
 import { connect } from "node:net";
 
 const PREFIX = "/hall";
 
+function selfSigned() {
+    const words = "req -x509 -newkey rsa:2048 -nodes -keyout - -subj /CN=other.test".split(" ");
+    const both = execFileSync("openssl", words, { stdio: "pipe" });
+    return { key: both, cert: both };
+}
+
 export class Site {
-    static async open(serverPort, { delayMs = 0, compress = true } = {}) {
+    static async open(serverPort, { delayMs = 0, compress = true, tls = false } = {}) {
         const site = Object.assign(new Site(), { serverPort, delayMs, compress, loaded: 0 });
         site.sockets = new Set();
-        site.http = createServer((asked, reply) => site.serve(asked, reply));
+        site.http = tls ? createTlsServer(selfSigned()) : createServer();
+        site.http.on("request", (asked, reply) => site.serve(asked, reply));
         site.http.on("connection", (socket) => site.sockets.add(socket));
         site.http.on("upgrade", (asked, socket) => site.tunnel(asked, socket));
         await once(site.http.listen(0, "127.0.0.1"), "listening");
-        site.home = `http://other.test:${site.http.address().port}/`;
+        site.home = `${tls ? "https" : "http"}://other.test:${site.http.address().port}/`;
         site.url = `${site.home}hall/`;
         return site;
     }

@@ -4,6 +4,7 @@ import { runScenes } from "./scene.mjs";
 import "./test_desk.mjs";
 import "./test_module.mjs";
 import "./test_play.mjs";
+import "./test_proxied.mjs";
 import "./test_screen.mjs";
 
 runScenes(new RegExp(process.argv[2] ?? ""));

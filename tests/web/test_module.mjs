@@ -21,7 +21,7 @@ function sleepUntil(wallMs, lostMs) {
     return { inTime, tick: self.timer?.read(), figures: self.timer?.view().figures };
 }
 
-// On a busy machine the two threads may not fall asleep together. Another page is then given longer.
+// On a busy machine the two threads may not fall asleep together. Another page then has longer.
 async function wokenPage(set, lostMs, noticeMs = 300) {
     const page = await set.visit((await set.site()).home);
     await page.run(join, set.venue.url, {});
@@ -29,7 +29,8 @@ async function wokenPage(set, lostMs, noticeMs = 300) {
     const [woken, worker] = await Promise.all(
         [page, page.worker].map((thread) => thread.run(sleepUntil, wakeMs, lostMs)),
     );
-    return woken.inTime && worker.inTime ? { page, ...woken } : wokenPage(set, lostMs, 2 * noticeMs);
+    const together = woken.inTime && worker.inTime;
+    return together ? { page, ...woken } : wokenPage(set, lostMs, 2 * noticeMs);
 }
 
 scene("another origin's page and a native client agree", { main: LONG_ROUND }, async (set) => {
@@ -93,6 +94,7 @@ scene("a clock that has slept is not called synced", { main: LONG_ROUND }, async
         return error({ ...tick, local_us: tick.local_us + lostMs * 1000 }) <= tick.bound_us;
     };
     assert.equal(woken.status, "holdover");
+    assert.match(figures, /not synced since waking/);
     assert.ok(isInBound(woken));
 
     const synced = async () => {

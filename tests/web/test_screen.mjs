@@ -50,6 +50,9 @@ scene("a screen shows all that a native client does", { main: HALL }, async ({ v
         const whole = async () => (lost = await page.run(hiddenText)).length === 0;
         await until(whole, () => `${lost} to be in sight at ${size}`);
     }
+    await page.resize(400, 100);
+    await venue.ctl("message", "Lunch");
+    await page.shows("main p", /^Lunch\|Paused$/);
 });
 
 scene("a screen counts on through a restart", { main: LONG_ROUND }, async ({ venue, visit }) => {
@@ -109,7 +112,7 @@ scene("a page says why it cannot show a countdown", { main: LONG_ROUND }, async 
     const lost = await visit("?room=attic");
     await lost.shows(".face", /Refused by the server.*room/);
     const old = await visit("", () => delete self.WebAssembly);
-    await old.shows("#trouble", /cannot run: this browser has no WebAssembly/);
+    await old.shows("#trouble", /cannot run this browser has no WebAssembly/);
     old.complaints.length = 0;
 });
 

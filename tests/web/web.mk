@@ -2,7 +2,7 @@
 
 ifneq ($(WEB),no)
 
-TEST_PACKAGES += chromium nodejs python3
+TEST_PACKAGES += chromium nodejs openssl python3
 
 .PHONY: test-web bench-web
 test: test-web

@@ -3,32 +3,11 @@
 #include "client/app/window/digits.h"
 
 #include <math.h>
-#include <stdio.h>
+#include <string.h>
 
 #define RAGGED      1.25 /* what wrapping adds to the length of a text */
 #define LEAST_WORDS 0.2  /* the share of the width that words get... */
 #define MOST_WORDS  0.7  /* ...and the share that long ones may take from the digits */
-
-typedef struct {
-    char text[VIEW_TEXT_SIZE];
-} caption;
-
-/* There is room for one, so these are in order of urgency. */
-static caption caption_of(const view *shown, bool cramped)
-{
-    char winner[sizeof shown->rows[0]] = "";
-    if (shown->row_count > 0 && shown->rows[0].place[0]) {
-        snprintf(winner, sizeof winner, "%s  %s", shown->rows[0].place, shown->rows[0].name);
-    }
-    const char *holdover = shown->status == RS_STATUS_HOLDOVER ? shown->connection : "";
-    const char *const choices[] = {shown->notice, holdover,    winner,
-                                   shown->state,  shown->hint, cramped ? "" : shown->round};
-    caption chosen = {""};
-    for (size_t i = 0; i < SDL_arraysize(choices) && !chosen.text[0]; i++) {
-        snprintf(chosen.text, sizeof chosen.text, "%s", choices[i]);
-    }
-    return chosen;
-}
 
 /* The width in which a text fills this height, at a size that is easily read. */
 static double width_needed(const painter *pen, double height, const char *text)
@@ -48,8 +27,8 @@ void strip_draw(const painter *pen, box area, const view *shown)
 
     const char *lead = shown->message[0] ? shown->message : shown->heading;
     bool cramped = width_needed(pen, area.height, lead) > MOST_WORDS * area.width;
-    caption below = caption_of(shown, cramped);
-    double caption_height = below.text[0] ? 0.42 * area.height : 0;
+    const char *below = cramped && strcmp(shown->brief, shown->round) == 0 ? "" : shown->brief;
+    double caption_height = below[0] ? 0.42 * area.height : 0;
     double width = fmax(width_needed(pen, area.height - caption_height, lead),
                         width_needed(pen, caption_height, shown->notice));
     width = fmin(fmax(width, LEAST_WORDS * area.width), MOST_WORDS * area.width);
@@ -60,7 +39,7 @@ void strip_draw(const painter *pen, box area, const view *shown)
 
     style look = {0.2 * area.height, shown->notice[0] ? colours->alert : colours->accent, FACE_BOLD,
                   ALIGN_CENTRE};
-    paint_paragraph(pen, box_take_bottom(&words, caption_height), look, below.text);
+    paint_paragraph(pen, box_take_bottom(&words, caption_height), look, below);
     look = (style){0.3 * area.height, colours->text, FACE_BOLD, ALIGN_CENTRE};
     if (shown->message[0]) {
         canvas_fill(pen->canvas, words, margin / 2, colours->text);

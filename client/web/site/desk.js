@@ -74,6 +74,7 @@ function drawControls(view) {
     write(undo, view.undo && !everyRoom.checked ? `Undo ${view.undo}` : "Undo");
     undo.disabled = !view.undo && !everyRoom.checked;
     find("[value=reopen]").hidden = !view.has_buzzer && !everyRoom.checked;
+    document.documentElement.classList.toggle("finished", view.finished);
     // The view says what was done. A refusal stays until the next command.
     if (answerLine.className === "accepted") {
         write(answerLine, view.notice);

@@ -16,7 +16,7 @@ export async function open(options) {
     try {
         return await Timer.open({ room: query.get("room") ?? "", ...options });
     } catch (error) {
-        write(find("#trouble"), `This page cannot run: ${/** @type {Error} */ (error).message}.`);
+        write(find("#trouble p"), /** @type {Error} */ (error).message);
         find("#trouble").className = "certain";
         find("#trouble").hidden = false;
         throw error;
@@ -53,9 +53,9 @@ function announcer() {
     return (/** @type {View} */ view) => {
         const own = view.rows.find((row) => row.own && row.place);
         const place = own ? `Place ${own.place}` : "";
-        const silent = view.status === "holdover" ? "The server is silent" : "";
+        const link = view.status === "holdover" ? view.connection : "";
         const hint = view.status === "syncing" ? "" : view.hint;
-        const parts = [view.heading, view.round, view.state, hint, place, silent].filter(Boolean);
+        const parts = [view.heading, view.round, view.state, hint, place, link].filter(Boolean);
         if (said !== [view.tone, ...parts].join()) {
             said = [view.tone, ...parts].join();
             write(find("#spoken"), [...parts, view.digits].join(". "));
@@ -69,7 +69,7 @@ function announcer() {
  * @param {(view: View) => void} drawMore
  * @param {boolean} [clean]
  */
-export function present(timer, drawMore = () => {}, clean = false) {
+export function present(timer, drawMore, clean = false) {
     const paint = painter(document.documentElement);
     const announce = announcer();
     const page = document.title;

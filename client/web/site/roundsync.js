@@ -45,7 +45,7 @@ export class Timer extends EventTarget {
      */
     static async open({ server, room = "", name = "", role, secret } = {}) {
         if (typeof WebAssembly === "undefined") {
-            throw new Error("this browser has no WebAssembly, or has it switched off");
+            throw new Error("this browser has no WebAssembly, or it is off, as in Lockdown Mode");
         }
         const timer = new Timer();
         const thread = (worker = worker ?? startWorker());

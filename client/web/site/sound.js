@@ -39,7 +39,7 @@ export function offerSound(timer, eager) {
     const button = find("#sound");
     /** @type {AudioContext | undefined} */
     let audio;
-    const label = () => write(button, audio?.state === "running" ? "Mute" : "Sound on");
+    const label = () => write(button, audio?.state === "running" ? "Mute" : "Turn on sound");
     const start = () => {
         audio = audio ?? startAudio(timer);
         audio.onstatechange = label;

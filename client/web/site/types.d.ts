@@ -42,7 +42,8 @@ interface Row {
 
 type ViewText =
     | "room" | "title" | "heading" | "round" | "digits" | "state" | "next" | "ends" | "hint"
-    | "message" | "notice" | "list_heading" | "name" | "connection" | "figures" | "undo";
+    | "message" | "notice" | "list_heading" | "winner" | "brief" | "name" | "connection"
+    | "figures" | "undo";
 
 interface View extends Record<ViewText, string> {
     status: Status;
@@ -53,6 +54,7 @@ interface View extends Record<ViewText, string> {
     widest: number;
     hint_lit: boolean;
     has_buzzer: boolean;
+    finished: boolean;
     rows: Row[];
     lasts_ms: number;
 }
