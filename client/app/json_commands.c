@@ -2,6 +2,7 @@
 
 #include "shared/cli/json_event.h"
 #include "shared/cli/typed_command.h"
+#include "shared/command.h"
 
 /* A command's answer and its plan are two packets, and a reading can fall between them. */
 #define PLAN_WITHIN_NS (250 * RS_MILLISECOND)
@@ -16,15 +17,10 @@ static void print_answer(session *link, int64_t local_ns, rs_command_type type, 
                                    reason == NULL, "reason", reason, "note", *note ? note : NULL)));
 }
 
-static bool is_operators(rs_command_type type)
-{
-    return type != RS_COMMAND_READY && type != RS_COMMAND_UNREADY && type != RS_COMMAND_BUZZ;
-}
-
 void json_commands_hear(json_commands *self, const rs_event *event)
 {
     bool accepted = event->result == RS_OK;
-    if (is_operators(event->command) && self->unanswered > 0) {
+    if (command_is_operators(event->command) && self->unanswered > 0) {
         self->unanswered--;
         self->accepted_ns = accepted ? event->local_ns : self->accepted_ns;
     }
@@ -44,7 +40,7 @@ static void obey(json_commands *self, rs_command command, int64_t read_ns)
     rs_result result = session_command(self->link, command);
     if (result != RS_OK) {
         print_answer(self->link, read_ns, command.type, rs_strerror(result), "");
-    } else if (is_operators(command.type)) {
+    } else if (command_is_operators(command.type)) {
         self->unanswered++;
     }
 }

@@ -2,7 +2,7 @@
 
 #include "client/app/input.h"
 #include "client/app/terminal_keys.h"
-#include "client/app/terminal_text.h"
+#include "client/app/terminal_screen.h"
 #include "shared/nanos.h"
 
 #include <signal.h>
@@ -77,7 +77,7 @@ static void draw(terminal *self, const rs_reading *reading)
     if (self->on_screen) {
         struct winsize size = {0};
         ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
-        terminal_text_screen(&next, &shown, &self->link->keys, size.ws_col ? size.ws_col : 80,
+        terminal_screen_draw(&next, &shown, &self->link->keys, size.ws_col ? size.ws_col : 80,
                              size.ws_row ? size.ws_row : 24, self->colours);
         if (strcmp(next.text, self->drawn.text) != 0) {
             session_print(self->link, next.text);

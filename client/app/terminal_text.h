@@ -1,27 +1,28 @@
-/* Lays a view out as text for a terminal or a pipe. Pure. */
+/* A view as plain lines, for a pipe or as the parts of a terminal's screen. Pure. */
 #ifndef CLIENT_APP_TERMINAL_TEXT_H
 #define CLIENT_APP_TERMINAL_TEXT_H
 
-#include "client/view/controls.h"
 #include "client/view/view.h"
+#include "shared/cli/text.h"
 
 #define PAGE_SIZE_BYTES 32768
+
+typedef struct {
+    char text[VIEW_TEXT_SIZE + VIEW_LABEL_SIZE];
+} line;
 
 typedef struct {
     char text[PAGE_SIZE_BYTES];
 } page;
 
-typedef enum {
-    COLOURS_NONE,
-    COLOURS_256,
-    COLOURS_EXACT
-} colour_depth;
+/* Adds to a line or a page. */
+#define PUT(out, ...) text_append((out)->text, sizeof(out)->text, __VA_ARGS__)
 
-/* Plain lines for what differs from `before`; empty if nothing does. */
+line terminal_headline(const view *shown); /* the label, the round and the state */
+line terminal_outlook(const view *shown);  /* the end, and what comes next */
+line terminal_status(const view *shown);   /* the name, the connection and its figures */
+
+/* A line for each thing that differs from `before`; empty if nothing does. */
 void terminal_text_lines(page *out, const view *shown, const view *before);
-
-/* Everything that redraws a screen of this size, with escape sequences. */
-void terminal_text_screen(page *out, const view *shown, const controls *keys, int columns, int rows,
-                          colour_depth depth);
 
 #endif

@@ -64,6 +64,11 @@ const key_help *controls_help(void)
     return HELP;
 }
 
+bool controls_has_key(const key_help *help, bool is_operator)
+{
+    return is_operator ? !help->player_only : !help->operator_only;
+}
+
 const char *controls_answers(const controls *self)
 {
     return DIALOGS[self->dialog].answers;

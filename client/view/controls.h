@@ -72,5 +72,6 @@ typedef struct {
 
 /* Ends with a null `keys`. */
 const key_help *controls_help(void);
+bool controls_has_key(const key_help *help, bool is_operator);
 
 #endif

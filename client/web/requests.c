@@ -3,6 +3,7 @@
 #include "client/view/phrase.h"
 #include "client/web/host.h"
 #include "client/web/screen.h"
+#include "shared/command.h"
 #include "shared/names.h"
 
 #include <string.h>
@@ -38,11 +39,6 @@ static void answer(uint32_t ticket, const rs_event *event)
     end_answer();
 }
 
-static bool is_operators(rs_command_type type)
-{
-    return type < RS_COMMAND_READY || type > RS_COMMAND_ROOMS;
-}
-
 static void give(uint32_t ticket, rs_command command)
 {
     command.size = sizeof command;
@@ -53,7 +49,7 @@ static void give(uint32_t ticket, rs_command command)
     if (outcome.result != RS_OK) {
         board_hear(&screen.known, &outcome);
         answer(ticket, &outcome);
-    } else if (is_operators(command.type)) {
+    } else if (command_is_operators(command.type)) {
         waiting[given++ % MAX_WAITING] = ticket;
     } else if (command.type == RS_COMMAND_LIST) {
         screens_ticket = ticket;
@@ -87,7 +83,8 @@ static void answer_part(uint32_t ticket, const rs_event *event, rs_command next)
 
 void requests_hear(const rs_event *event)
 {
-    if (event->type == RS_EVENT_COMMAND && is_operators(event->command) && answered != given) {
+    if (event->type == RS_EVENT_COMMAND && command_is_operators(event->command) &&
+        answered != given) {
         answer(waiting[answered++ % MAX_WAITING], event);
     } else if (event->type == RS_EVENT_LIST) {
         answer_part(screens_ticket, event,

@@ -1,5 +1,5 @@
 /* What a hall needs to see: what comes next and when, colours, and long words. */
-#include "client/app/terminal_text.h"
+#include "client/app/terminal_screen.h"
 #include "client/view/tick.h"
 #include "shared/cli/text.h"
 #include "tests/support/test.h"
@@ -165,10 +165,10 @@ Test(hall, a_terminal_wraps_the_longest_title_and_label)
     }
     view shown = view_of(reading, PLAIN);
     page out;
-    terminal_text_screen(&out, &shown, &(controls){0}, 40, 24, COLOURS_256);
+    terminal_screen_draw(&out, &shown, &(controls){0}, 40, 24, COLOURS_256);
     cr_expect_eq(occurrences(out.text, "ж"), 85);
     cr_expect_eq(occurrences(out.text, "決"), 85);
-    terminal_text_screen(&out, &shown, &(controls){0}, 40, 4, COLOURS_256);
+    terminal_screen_draw(&out, &shown, &(controls){0}, 40, 4, COLOURS_256);
     cr_expect(strstr(out.text, "40:00"), "the digits matter most");
 }
 
@@ -217,12 +217,12 @@ Test(hall, a_terminal_takes_the_colour_with_an_ink_to_suit)
     reading.colour = RS_COLOUR(0x1e90ff);
     view shown = view_of(reading, PLAIN);
     page out;
-    terminal_text_screen(&out, &shown, &(controls){0}, 80, 24, COLOURS_EXACT);
+    terminal_screen_draw(&out, &shown, &(controls){0}, 80, 24, COLOURS_EXACT);
     cr_expect(strstr(out.text, "48;2;30;144;255;38;5;16m"));
     shown.colour = RS_COLOUR(0x000080);
-    terminal_text_screen(&out, &shown, &(controls){0}, 80, 24, COLOURS_256);
+    terminal_screen_draw(&out, &shown, &(controls){0}, 80, 24, COLOURS_256);
     cr_expect(strstr(out.text, "48;5;18;38;5;231m"));
-    terminal_text_screen(&out, &shown, &(controls){0}, 80, 24, COLOURS_NONE);
+    terminal_screen_draw(&out, &shown, &(controls){0}, 80, 24, COLOURS_NONE);
     cr_expect_null(strstr(out.text, "48;"));
 }
 

@@ -1,5 +1,5 @@
 #include "client/app/history.h"
-#include "client/app/terminal_text.h"
+#include "client/app/terminal_screen.h"
 #include "client/view/view.h"
 #include "shared/cli/text.h"
 #include "tests/support/test.h"
@@ -251,7 +251,7 @@ static void expect_in_all_six_places(const char *given, const char *wanted)
     terminal_text_lines(&out, &shown, &(view){0});
     cr_expect_eq(occurrences(out.text, wanted), 6, "%s", out.text);
     cr_expect_null(strchr(out.text, '\x1b'));
-    terminal_text_screen(&out, &shown, &(controls){0}, 120, 40, COLOURS_256);
+    terminal_screen_draw(&out, &shown, &(controls){0}, 120, 40, COLOURS_256);
     cr_expect_eq(occurrences(out.text, wanted), 6, "%s", out.text);
 }
 
@@ -270,7 +270,7 @@ Test(view, a_narrow_terminal_splits_no_character_and_never_scrolls)
     view shown = view_full_of(SCRIPTS);
     for (int columns = 1; columns < 50; columns++) {
         page out;
-        terminal_text_screen(&out, &shown, &(controls){0}, columns, 24, COLOURS_256);
+        terminal_screen_draw(&out, &shown, &(controls){0}, columns, 24, COLOURS_256);
         cr_assert(text_is_utf8(out.text), "%d columns", columns);
         cr_assert_eq(occurrences(out.text, "e\u0301"), occurrences(out.text, "\u0301"));
         cr_assert_lt(occurrences(out.text, "\n"), 24);

@@ -32,11 +32,6 @@ static box open_card(const painter *pen, double width, double height)
     return inside;
 }
 
-static bool is_listed(const key_help *help, bool is_operator)
-{
-    return is_operator ? !help->player_only : !help->operator_only;
-}
-
 static double key_size(const painter *pen, int count, int columns)
 {
     box most = largest_card(pen);
@@ -50,7 +45,7 @@ static void draw_keys(const painter *pen, bool is_operator)
 {
     int count = 0;
     for (const key_help *help = controls_help(); help->keys; help++) {
-        count += is_listed(help, is_operator);
+        count += controls_has_key(help, is_operator);
     }
     int columns = 1;
     while (columns < MOST_COLUMNS &&
@@ -62,7 +57,7 @@ static void draw_keys(const painter *pen, bool is_operator)
                          ceil((double)count / columns) * KEY_HEIGHT * size);
     box column = {0};
     for (const key_help *help = controls_help(); help->keys; help++) {
-        if (is_listed(help, is_operator)) {
+        if (controls_has_key(help, is_operator)) {
             column = column.height > size ? column : box_take_left(&area, KEY_WIDTH * size);
             box row = box_take_top(&column, KEY_HEIGHT * size);
             paint_text(pen, box_take_left(&row, 3.8 * size),
