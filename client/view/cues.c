@@ -109,10 +109,18 @@ static cue_set cues_of_countdown(cues *self, const rs_reading *reading)
 /* A time-out is counted out as a phase is, and then play starts. */
 static void add_timeout(cues *self, const rs_reading *reading, cue_set *set)
 {
+    int64_t ends_ns = reading->server_ns + reading->timeout_ns;
+    if (reading->timeout_ns > 0 && ends_ns != self->timeout_ends_ns) {
+        self->timeout_ends_ns = ends_ns;
+        self->timeout_ns = reading->timeout_ns;
+    }
     bool plays = reading->state == RS_STATE_RUNNING || reading->state == RS_STATE_OVERTIME;
     set->due[CUE_COUNT] |= counts_down(self->timeout_ns, reading->timeout_ns);
     set->due[CUE_START] |= self->timeout_ns > 0 && plays && reading->step >= 0;
-    self->timeout_ns = reading->timeout_ns;
+    if (self->timeout_ns > 0 && ends_ns < self->timeout_ends_ns) {
+        self->timeout_ends_ns = 0; /* it was ended early, and an undo may bring it back */
+    }
+    self->timeout_ns = min_i64(self->timeout_ns, reading->timeout_ns);
 }
 
 static bool buzzes_now(cues *self, const rs_reading *reading)

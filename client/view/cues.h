@@ -32,7 +32,8 @@ typedef struct {
     int64_t step;
     int64_t remaining_ns;
     int64_t began_ns;
-    int64_t timeout_ns;
+    int64_t timeout_ends_ns; /* which time-out is marked... */
+    int64_t timeout_ns;      /* ...and the least that has been left of it */
     int64_t buzzed_ns;
     int64_t local_ns;
 } cues;

@@ -213,8 +213,9 @@ static void take_timeout(screen *self, int64_t from_ns, int64_t to_ns)
 {
     for (self->now.timeout_ns = from_ns; self->now.timeout_ns > to_ns;
          self->now.timeout_ns -= MS(100)) {
+        self->now.state = RS_STATE_PAUSED;
+        look(self);
         self->now.local_ns += MS(100);
-        snap(self, RS_STATE_PAUSED, 0, self->now.remaining_ns);
     }
     self->now.timeout_ns = 0;
 }
@@ -223,6 +224,17 @@ Test(cues, a_timeout_is_counted_out_and_play_starts)
 {
     screen self = join(RS_STATE_RUNNING, 0, SECONDS(15));
     take_timeout(&self, SECONDS(10), 0);
+    run_for(&self, SECONDS(1));
+    cr_expect_str_eq(self.heard, "count count count start ");
+}
+
+Test(cues, a_correction_repeats_nothing_of_a_timeout)
+{
+    screen self = join(RS_STATE_RUNNING, 0, SECONDS(15));
+    take_timeout(&self, SECONDS(10), 0);
+    run_for(&self, MS(100));
+    self.now.local_ns -= MS(2600);
+    take_timeout(&self, MS(2500), 0);
     run_for(&self, SECONDS(1));
     cr_expect_str_eq(self.heard, "count count count start ");
 }

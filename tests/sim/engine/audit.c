@@ -48,6 +48,18 @@ static void log_sight(audit *self, const rs_reading *reading, int64_t now_ns)
     }
 }
 
+/* A time-out's cues are told from a phase's by when they were to sound, or did if it ended early.
+ */
+static int64_t timeout_mark(cue which, const rs_reading *reading, const rs_reading *before)
+{
+    if (which == CUE_COUNT && reading->timeout_ns > 0) {
+        int64_t seconds = (reading->timeout_ns + RS_SECOND - 1) / RS_SECOND;
+        return reading->server_ns + reading->timeout_ns - seconds * RS_SECOND;
+    }
+    bool ends = which == CUE_START && before->timeout_ns > 0;
+    return ends ? min_i64(before->server_ns + before->timeout_ns, reading->server_ns) : 0;
+}
+
 static sound describe_sound(cue which, const rs_reading *reading, int64_t now_ns)
 {
     sound heard = {now_ns, which, reading->run, reading->step, reading->rewinds, 0};
@@ -86,6 +98,8 @@ static const char *check_sounds(audit *self, const rs_reading *reading, int64_t 
     for (cue which = 0; which < CUE_KINDS; which++) {
         if (set.due[which]) {
             sound heard = describe_sound(which, reading, now_ns);
+            int64_t of_timeout = timeout_mark(which, reading, &self->last.reading);
+            heard.mark = of_timeout ? of_timeout : heard.mark;
             broken = was_heard(self, &heard) ? "a cue sounded twice" : broken;
             LOG_ADD(self->sounds, heard);
         }
