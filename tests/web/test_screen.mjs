@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { until } from "./programs.mjs";
-import { LONG_ROUND, scene } from "./scene.mjs";
+import { DESK, LONG_ROUND, scene } from "./scene.mjs";
 
 const TIMER = "[role=timer]";
 const TITLE = "Первенство области по быстрым шахматам среди юношей и девушек, второй игровой день";
@@ -53,6 +53,14 @@ scene("a screen shows all that a native client does", { main: HALL }, async ({ v
     await page.resize(400, 100);
     await venue.ctl("message", "Lunch");
     await page.shows("main p", /^Lunch\|Paused$/);
+});
+
+scene("long words leave the desk and a player their digits", { main: HALL }, async (set) => {
+    for (const url of [DESK, "play?name=Ada"]) {
+        const page = await set.visit(url);
+        await page.shows(TIMER, /\d/);
+        assert.ok((await page.run(() => document.querySelector(".dial").clientHeight)) >= 40, url);
+    }
 });
 
 scene("a screen counts on through a restart", { main: LONG_ROUND }, async ({ venue, visit }) => {
