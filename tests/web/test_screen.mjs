@@ -55,11 +55,22 @@ scene("a screen shows all that a native client does", { main: HALL }, async ({ v
     await page.shows("main p", /^Lunch\|Paused$/);
 });
 
-scene("long words leave the desk and a player their digits", { main: HALL }, async (set) => {
-    for (const url of [DESK, "play?name=Ada"]) {
-        const page = await set.visit(url);
+scene("long words leave every page its digits", { main: HALL }, async ({ venue, visit }) => {
+    await venue.ctl("message", "A message that goes on. ".repeat(21));
+    const digitsShow = () => {
+        const [dial, face] = [".dial", ".face"].map((part) => {
+            return document.querySelector(part).getBoundingClientRect();
+        });
+        return dial.height >= 30 && dial.bottom <= face.bottom;
+    };
+    const page = await visit("about:blank");
+    for (const url of ["", DESK, "play?name=Ada"]) {
+        await page.go(venue.url + url);
         await page.shows(TIMER, /\d/);
-        assert.ok((await page.run(() => document.querySelector(".dial").clientHeight)) >= 40, url);
+        for (const size of [[844, 390], [390, 844]]) {
+            await page.resize(...size);
+            await until(() => page.run(digitsShow), () => `the digits of /${url} at ${size}`);
+        }
     }
 });
 

@@ -6,6 +6,7 @@ const COLON = 0.5;
 const PITCH = 0.95;
 /** One line is easier to read, unless a stack is this much larger. */
 const STACK_GAIN = 1.4;
+const LEAST_SHARE = 0.3;
 
 /**
  * @param {string} selector
@@ -73,6 +74,23 @@ function shrink(element) {
 }
 
 /**
+ * Gives the words less and less room, until the digits have the least that their style asks.
+ * @param {HTMLElement} root
+ */
+function fitWords(root) {
+    /** @type {(part: Element | null) => number} */
+    const bottom = (part) => part?.getBoundingClientRect().bottom ?? 0;
+    const last = find(".caption", root);
+    for (let share = 1; share > LEAST_SHARE; share *= 0.8) {
+        root.style.setProperty("--share", `${share}vh`);
+        findAll(".fit", root).forEach(shrink);
+        if (bottom(last) <= bottom(last.parentElement) + 1) {
+            return;
+        }
+    }
+}
+
+/**
  * Fills the box with the digits, at a size that holds through the phase.
  * @param {HTMLElement} box
  * @param {number} widest
@@ -115,7 +133,7 @@ export function painter(root) {
     let shape = "";
     let widest = 0;
     const fit = () => {
-        findAll(".fit", root).forEach(shrink);
+        fitWords(root);
         fitDigits(box, widest);
     };
     new ResizeObserver(() => requestAnimationFrame(fit)).observe(box);
