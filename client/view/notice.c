@@ -115,7 +115,8 @@ static void tell_done(notice_line *self, const rs_event *event, bool touch)
     self->done_count++;
     self->way_back = way_back(event, touch);
     self->done_until_ns = event->local_ns + DONE_NS;
-    post(self, event->local_ns, "%s", event->note);
+    post(self, event->local_ns, "%s", "");
+    SAY(self->text, "%s%s", event->note[0] ? " · " : "", event->note);
 }
 
 void notice_outcome(notice_line *self, const rs_event *event, bool touch)

@@ -61,6 +61,15 @@ Test(view, the_one_caption_of_a_strip_is_the_most_urgent)
     cr_expect_str_eq(view_of(reading, board_with_ranking()).brief, "Holdover");
 }
 
+Test(view, the_servers_note_follows_what_was_done)
+{
+    board known = EMPTY;
+    board_hear(&known, &(rs_event){.type = RS_EVENT_COMMAND,
+                                   .command = RS_COMMAND_UNDO,
+                                   .note = "took back next"});
+    cr_expect_str_eq(view_of(RUNNING, known).notice, "Undid a command · took back next");
+}
+
 Test(view, there_is_no_countdown_before_the_sync)
 {
     view shown = view_of((rs_reading){.status = RS_STATUS_CONNECTING}, EMPTY);
