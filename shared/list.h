@@ -33,11 +33,26 @@ static inline void list_remove(list *node)
     }
 }
 
-/* Puts the node just before `self`: at the end, if that is the list itself. */
 static inline void list_append(list *self, list *node)
 {
     *node = (list){.previous = self->previous, .next = self};
     self->previous = node->previous->next = node;
+}
+
+static inline void list_prepend(list *self, list *node)
+{
+    *node = (list){.previous = self, .next = self->next};
+    self->next = node->next->previous = node;
+}
+
+/* Removes the first node and returns it. The list may not be empty. */
+static inline list *list_take_first(list *self)
+{
+    list *first = self->next;
+    self->next = first->next;
+    self->next->previous = self;
+    *first = (list){0};
+    return first;
 }
 
 #endif

@@ -371,6 +371,7 @@ static bool next_urgent(rs_replica *self, message *out)
 static int64_t next_for_user(const rs_replica *self, message_type *type)
 {
     if (!self->session.open || !mirror_has_match(self->mirror)) {
+        *type = 0;
         return RS_NEVER;
     }
     *type = player_next_type(self->player, mirror_is_current(self->mirror));

@@ -55,7 +55,7 @@ void outbox_owe(outbox *self, uint32_t peer, unsigned what)
 {
     slot *own = &self->slots[peer];
     if (!own->owed) {
-        list_append(what == OWE_REFUSAL ? self->line.next : &self->line, &own->in_line);
+        (what == OWE_REFUSAL ? list_prepend : list_append)(&self->line, &own->in_line);
     }
     own->owed |= what;
 }

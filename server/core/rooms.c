@@ -38,9 +38,8 @@ static room *take_first(list *from)
     if (list_is_empty(from)) {
         return NULL;
     }
-    entry *first = ITEM_OF(from->next, entry, in_order);
+    entry *first = ITEM_OF(list_take_first(from), entry, in_order);
     room *taken = first->room;
-    list_remove(&first->in_order);
     free(first);
     return taken;
 }
@@ -141,7 +140,7 @@ void rooms_move_to_front(rooms *self, const room *which)
 {
     entry *found = find_entry(self, room_name(which));
     list_remove(&found->in_order);
-    list_append(self->open.next, &found->in_order);
+    list_prepend(&self->open, &found->in_order);
 }
 
 room *rooms_next_due(const rooms *self, int64_t now_ns)

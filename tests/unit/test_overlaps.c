@@ -20,7 +20,7 @@ static const rs_phase CUP[] = {
 
 static rs_authority *server;
 static int64_t now_ns;
-static rs_event last[RS_EVENT_ROOMS + 1];
+static rs_event last_phase, last_command;
 
 static void tear_down(void)
 {
@@ -34,7 +34,8 @@ static void wait_for(int64_t span_ns)
     now_ns += span_ns;
     rs_event event = {.size = sizeof event};
     while (rs_authority_next_event(server, now_ns, &event) == RS_OK) {
-        last[event.type] = event;
+        last_phase = event.type == RS_EVENT_PHASE ? event : last_phase;
+        last_command = event.type == RS_EVENT_COMMAND ? event : last_command;
     }
 }
 
@@ -72,16 +73,16 @@ Test(overlaps, each_of_a_stream_of_edits_and_commands_takes_effect_after_its_own
     char title[16] = "0";
     rs_match match = MATCH(CUP, .title = title);
     open_server(match, false);
-    for (int tenth = 1; tenth <= 40; tenth++, wait_for(MS(50))) {
-        snprintf(title, sizeof title, "%d", tenth);
+    for (int edit = 1; edit <= 40; edit++, wait_for(MS(50))) {
+        snprintf(title, sizeof title, "%d", edit);
         cr_assert_eq(rs_authority_update_room(server, &match, now_ns), RS_OK);
-        snprintf(title, sizeof title, "%d", tenth > 3 ? tenth - 3 : 0);
+        snprintf(title, sizeof title, "%d", edit > 3 ? edit - 3 : 0);
         cr_assert_str_eq(read_in(NULL, 0).title, title);
         wait_for(MS(50));
-        if (tenth == 20) {
+        if (edit == 20) {
             GIVE(NULL, RS_COMMAND_PAUSE);
         }
-        cr_assert_eq(read_in(NULL, 0).state, tenth < 23 ? RS_STATE_RUNNING : RS_STATE_PAUSED);
+        cr_assert_eq(read_in(NULL, 0).state, edit < 23 ? RS_STATE_RUNNING : RS_STATE_PAUSED);
     }
 }
 
@@ -94,11 +95,11 @@ Test(overlaps, an_end_between_two_rounds_is_announced_and_can_be_undone)
         wait_for(SECONDS(20));
         cr_assert_eq(GIVE(NULL, ENDINGS[i], .value = 1), RS_OK);
         wait_for(SECONDS(1));
-        cr_expect_eq(last[RS_EVENT_PHASE].state, RS_STATE_FINISHED);
+        cr_expect_eq(last_phase.state, RS_STATE_FINISHED);
         cr_expect_eq(GIVE(NULL, RS_COMMAND_UNDO), RS_OK);
         wait_for(SECONDS(1));
-        cr_expect_str_eq(last[RS_EVENT_PHASE].name, "pairings");
-        cr_expect_str_eq(last[RS_EVENT_COMMAND].note, i ? "took back rounds" : "took back finish");
+        cr_expect_str_eq(last_phase.name, "pairings");
+        cr_expect_str_eq(last_command.note, i ? "took back rounds" : "took back finish");
     }
 }
 
@@ -108,7 +109,7 @@ Test(overlaps, another_round_after_the_end_is_announced)
     wait_for(SECONDS(20));
     GIVE(NULL, RS_COMMAND_ROUNDS, .value = 2);
     wait_for(SECONDS(1));
-    cr_expect_str_eq(last[RS_EVENT_PHASE].name, "pairings");
+    cr_expect_str_eq(last_phase.name, "pairings");
 }
 
 Test(overlaps, a_time_out_ends_with_the_match)
@@ -133,7 +134,7 @@ Test(overlaps, a_command_has_its_whole_lead_whatever_was_given_in_another_room)
     wait_for(MS(10));
     GIVE("a", RS_COMMAND_RESUME, .all_rooms = true);
     wait_for(0);
-    cr_expect_str_empty(last[RS_EVENT_COMMAND].room);
+    cr_expect_str_empty(last_command.room);
     cr_expect_eq(read_in("a", LEAD_NS - MS(10) - 1).state, RS_STATE_PAUSED);
     cr_expect_eq(read_in("b", LEAD_NS - MS(10)).state, RS_STATE_RUNNING);
 }
@@ -150,7 +151,7 @@ Test(overlaps, what_waits_for_the_disk_does_not_reach_a_new_room_of_the_same_nam
     for (int saves = 0; saves < 3; saves++) {
         rs_authority_saved(server, NULL, now_ns);
         wait_for(MS(1));
-        cr_expect_eq(last[RS_EVENT_COMMAND].result, RS_ERR_ROOM);
+        cr_expect_eq(last_command.result, RS_ERR_ROOM);
     }
     cr_expect_eq(read_in("lobby", SECONDS(1)).state, RS_STATE_RUNNING);
 }
@@ -161,7 +162,7 @@ Test(overlaps, a_second_reload_is_told_of_the_first)
     cr_expect_eq(GIVE(NULL, RS_COMMAND_RELOAD), RS_OK);
     cr_expect_eq(GIVE(NULL, RS_COMMAND_RELOAD), RS_ERR_BUSY);
     wait_for(0);
-    cr_expect_str_eq(last[RS_EVENT_COMMAND].text, "another reload is under way");
+    cr_expect_str_eq(last_command.text, "another reload is under way");
     rs_authority_refuse_reload(server, "cup.ini:3: no length");
     cr_expect_eq(GIVE(NULL, RS_COMMAND_RELOAD), RS_OK);
 }
