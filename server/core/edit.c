@@ -56,7 +56,8 @@ bool edit_outlook(outlook *self, const description *from, const description *to)
     bool changes_rounds = rounds != from->schedule.head.rounds;
     self->rounds = changes_rounds ? rounds : self->rounds;
     if (point->step >= played.end_step) {
-        outlook_carry_on(self, &to->schedule, schedule_round(&played, point->step), changes_rounds);
+        uint32_t last = played.head.rounds ? played.head.rounds : 1;
+        outlook_carry_on(self, &to->schedule, last, changes_rounds);
         return true;
     }
     if (point->step == STEP_BEFORE_START || point->motion == MOTION_WAITING) {

@@ -15,25 +15,29 @@ static void put(const timers *self, timer *which, size_t index)
     which->index = index;
 }
 
+static bool is_before(const timer *one, const timer *other)
+{
+    return one->due_ns != other->due_ns ? one->due_ns < other->due_ns : one->serial < other->serial;
+}
+
 static size_t earlier_child(const timers *self, size_t index)
 {
     size_t left = 2 * index + 1;
-    return left +
-           (left + 1 < self->count && self->heap[left + 1]->due_ns < self->heap[left]->due_ns);
+    return left + (left + 1 < self->count && is_before(self->heap[left + 1], self->heap[left]));
 }
 
 void timers_set(timers *self, timer *moved, int64_t due_ns)
 {
     size_t index = moved->index;
-    for (; index > 0 && self->heap[(index - 1) / 2]->due_ns > due_ns; index = (index - 1) / 2) {
+    moved->due_ns = due_ns;
+    for (; index > 0 && is_before(moved, self->heap[(index - 1) / 2]); index = (index - 1) / 2) {
         put(self, self->heap[(index - 1) / 2], index);
     }
     for (size_t child = earlier_child(self, index);
-         child < self->count && self->heap[child]->due_ns < due_ns;
+         child < self->count && is_before(self->heap[child], moved);
          index = child, child = earlier_child(self, index)) {
         put(self, self->heap[child], index);
     }
-    moved->due_ns = due_ns;
     put(self, moved, index);
 }
 
@@ -58,6 +62,7 @@ bool timers_add(timers *self, timer *added, int64_t due_ns)
     if (self->count == self->capacity && !grow(self)) {
         return false;
     }
+    added->serial = self->added++;
     added->index = self->count++;
     timers_set(self, added, due_ns);
     return true;

@@ -8,6 +8,7 @@
 
 typedef struct {
     int64_t due_ns;
+    uint64_t serial; /* of those due together, the one that was added first comes first */
     size_t index;
 } timer;
 
@@ -16,6 +17,7 @@ typedef struct {
     timer **heap;
     size_t count;
     size_t capacity;
+    uint64_t added;
 } timers;
 
 void timers_free(timers *self);

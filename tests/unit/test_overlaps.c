@@ -189,6 +189,33 @@ Test(overlaps, a_restart_leaves_a_finished_match_that_has_no_rounds_as_it_was)
     cr_expect(read_in(NULL, 0).state == RS_STATE_FINISHED && read_in(NULL, 0).rounds == 0);
 }
 
+Test(overlaps, a_restart_leaves_a_finished_match_of_breaks_alone_as_it_was)
+{
+    static const rs_phase BREAKS[] = {{"talk", .length_ns = SECONDS(1), .once = true},
+                                      {"break", .length_ns = SECONDS(1), .between = true}};
+    open_server(MATCH(BREAKS, .rounds = 2), false);
+    wait_for(SECONDS(3));
+    restart(MATCH(BREAKS, .rounds = 2), 0);
+    cr_expect(read_in(NULL, 0).state == RS_STATE_FINISHED && read_in(NULL, 0).rounds == 2);
+}
+
+Test(overlaps, rooms_that_are_due_together_are_announced_in_their_order)
+{
+    open_server(MATCH(CUP, .room = "a"), false);
+    for (char name[] = "b"; name[0] <= 'h'; name[0]++) {
+        rs_authority_add_room(server, &MATCH(CUP, .room = name));
+    }
+    char order[32] = "";
+    rs_event event = {.size = sizeof event};
+    for (size_t count = 0; now_ns <= SECONDS(10); now_ns += SECONDS(10)) {
+        while (count + 1 < sizeof order &&
+               rs_authority_next_event(server, now_ns, &event) == RS_OK) {
+            order[count++] = event.room[0];
+        }
+    }
+    cr_expect_str_eq(order, "abcdefghabcdefgh");
+}
+
 Test(overlaps, undo_does_not_set_going_what_a_restart_has_paused)
 {
     open_server(MATCH(CUP, .rounds = 3), false);
