@@ -8,6 +8,9 @@
 /* ENet keeps every packet that comes after a missing one. */
 #define MAX_AHEAD 256
 
+/* 500 a second, which is about one for each slot. */
+#define DISOWN_COST_NS (2 * RS_MILLISECOND)
+
 typedef struct host host;
 
 static bool same_address(ENetAddress a, ENetAddress b)
@@ -19,7 +22,7 @@ static bool same_address(ENetAddress a, ENetAddress b)
  * restarted, or finds a client at a new address, must therefore say that it does not know it.
  *
  * That is ENet's own farewell, which every release understands. It is never longer than what it
- * answers, never answers a farewell, and goes out once a second for each slot at most. */
+ * answers, never answers a farewell, and is rate-limited. */
 static void disown(host *self, const guard_report *report)
 {
     ENetHost *enet = self->enet.host;
@@ -28,8 +31,7 @@ static void disown(host *self, const guard_report *report)
         self->disowning_until_ns - now_ns >= RS_SECOND) {
         return;
     }
-    self->disowning_until_ns =
-        max_i64(self->disowning_until_ns, now_ns) + RS_SECOND / (int64_t)self->enet.slots;
+    self->disowning_until_ns = max_i64(self->disowning_until_ns, now_ns) + DISOWN_COST_NS;
     inside_send_farewell(&self->enet, report->session);
 }
 

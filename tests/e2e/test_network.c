@@ -84,6 +84,5 @@ Test(network, a_restarted_server_disowns_an_old_peer_but_not_without_limit)
         }
     }
     rogue_await_disconnect(&peer);
-    int64_t slots = 1 + 256;
-    cr_expect_leq(answers, 1 + slots + slots * (rs_now() - began_ns) / RS_SECOND);
+    cr_expect_leq(answers, 501 + (rs_now() - began_ns) / MS(2));
 }
