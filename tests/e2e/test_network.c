@@ -33,12 +33,13 @@ Test(network, a_screen_that_boots_before_its_network_waits_and_says_why)
     process_stop(client);
 }
 
+/* A crowd that a busy machine can carry. The load benchmark does the same with 20,000. */
 Test(network, a_stopped_server_keeps_its_crowd_and_takes_a_command_as_it_continues)
 {
     sandbox *box = fault_sandbox();
-    endpoint server = process_server(box, WORDS("--max-clients", "3000", "--round", "1h"));
+    endpoint server = process_server(box, WORDS("--max-clients", "600", "--round", "1h"));
     child *load = process_start(
-        box, WORDS("roundsync-load", server.address, "--json", "--clients", "3000", "--for", "1m"),
+        box, WORDS("roundsync-load", server.address, "--json", "--clients", "600", "--for", "1m"),
         NULL);
     process_event(load, "holding");
     child_signal(server.process, SIGSTOP);
@@ -47,7 +48,7 @@ Test(network, a_stopped_server_keeps_its_crowd_and_takes_a_command_as_it_continu
     process_command(box, &server, WORDS("pause"));
     process_stop(load);
     process_event(load, "totals");
-    cr_expect_leq(event_number(process_event(load, NULL), "dropped"), 1500);
+    cr_expect_leq(event_number(process_event(load, NULL), "dropped"), 300);
 }
 
 /* As enet_peer_disconnect does it. Nothing else wakes the server. */
