@@ -45,7 +45,7 @@ static rs_authority *match_in(const char *path, void (*edit)(match_file *))
     rs_authority *server = NULL;
     rs_authority_create(&(rs_authority_config){.size = sizeof(rs_authority_config)}, 0, &server);
     cr_assert_eq(rs_authority_add_room(server, &file->match), RS_OK);
-    free(file);
+    match_file_free(file);
     return server;
 }
 
