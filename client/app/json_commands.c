@@ -11,10 +11,11 @@
 static void print_answer(session *link, int64_t local_ns, rs_command_type type, const char *reason,
                          const char *note)
 {
-    session_print_json(
-        link, json_event("command", local_ns,
-                         json_pack("{ss sb ss* ss*}", "command", command_name(type), "accepted",
-                                   reason == NULL, "reason", reason, "note", *note ? note : NULL)));
+    streams_print_json(
+        &link->output,
+        json_event("command", local_ns,
+                   json_pack("{ss sb ss* ss*}", "command", command_name(type), "accepted",
+                             reason == NULL, "reason", reason, "note", *note ? note : NULL)));
 }
 
 void json_commands_hear(json_commands *self, const rs_event *event)
@@ -50,14 +51,15 @@ static void end_line(json_commands *self, int64_t read_ns)
     size_t length = self->line_length;
     self->line_length = 0;
     if (length >= JSON_LINE_SIZE) {
-        report("ignored a line on stdin of more than %d bytes", JSON_LINE_SIZE - 1);
+        streams_report(&self->link->output, "ignored a line on stdin of more than %d bytes",
+                       JSON_LINE_SIZE - 1);
         return;
     }
     self->line[length] = '\0';
     rs_command command;
     problem why;
     if (!typed_command_line(self->line, &command, &why)) {
-        report("ignored a line on stdin: %s", why.text);
+        streams_report(&self->link->output, "ignored a line on stdin: %s", why.text);
     } else if (command.type == RS_COMMAND_ROOMS) {
         self->rooms_wanted++;
     } else if (command.type != RS_COMMAND_NONE) {
@@ -103,7 +105,7 @@ static int64_t list_rooms(json_commands *self)
     problem why;
     survey_step step = survey_next(self->rooms, &status, &why);
     if (step == SURVEY_STATUS) {
-        session_print_json(self->link, status);
+        streams_print_json(&self->link->output, status);
     } else if (step != SURVEY_WAITING) {
         end_rooms(self, step == SURVEY_FAILED ? why.text : NULL);
     }

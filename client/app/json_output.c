@@ -101,7 +101,7 @@ static int64_t print_tick(json_output *self, const rs_reading *reading)
     }
     bool due = reading->local_ns >= self->tick_ns;
     if (due || !looks_the_same(reading, &self->ticked)) {
-        session_print_json(self->link, tick_event(reading));
+        streams_print_json(&self->link->output, tick_event(reading));
         self->ticked = *reading;
     }
     if (due) {
@@ -115,7 +115,7 @@ static void announce(json_output *self, const rs_reading *reading)
 {
     bool waiting = reading->status == RS_STATUS_CONNECTING;
     if (waiting && !self->said_waiting) {
-        session_print_json(self->link,
+        streams_print_json(&self->link->output,
                            json_event("waiting", reading->local_ns,
                                       json_pack("{ss}", "server", self->link->chosen->server)));
     }
@@ -124,8 +124,9 @@ static void announce(json_output *self, const rs_reading *reading)
     cue_set set = cues_advance(&self->sounded, reading);
     for (cue which = 0; which < CUE_KINDS; which++) {
         if (set.due[which]) {
-            session_print_json(self->link, json_event("cue", reading->local_ns,
-                                                      json_pack("{ss}", "cue", cue_name(which))));
+            streams_print_json(
+                &self->link->output,
+                json_event("cue", reading->local_ns, json_pack("{ss}", "cue", cue_name(which))));
         }
     }
 }
@@ -137,7 +138,7 @@ static bool print_events(session *link, json_commands *commands)
     for (rs_event event; session_next_event(link, &event); heard = true) {
         json_t *translated = translate(&event, &link->known);
         if (translated) {
-            session_print_json(link, translated);
+            streams_print_json(&link->output, translated);
         } else if (event.type == RS_EVENT_COMMAND) {
             json_commands_hear(commands, &event);
         }

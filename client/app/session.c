@@ -2,7 +2,6 @@
 
 #include "shared/cli/args.h"
 #include "shared/cli/duration.h"
-#include "shared/cli/json_event.h"
 #include "shared/cli/signals.h"
 #include "shared/cli/text.h"
 #include "shared/nanos.h"
@@ -10,7 +9,6 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -83,7 +81,8 @@ bool session_open(session *self, const options *chosen)
     };
     self->exit_ns = self->limit_ns;
     problem why;
-    if (self->signal_fd < 0 || self->wake_fd < 0) {
+    if (!streams_open(&self->output, chosen->output == OUTPUT_JSON) || self->signal_fd < 0 ||
+        self->wake_fd < 0) {
         session_fail(self, "cannot start: %s", strerror(errno));
     } else if (chosen->is_operator && !key_load(&self->key, chosen->key_path, &why)) {
         session_fail(self, "%s", why.text);
@@ -100,9 +99,22 @@ bool session_open(session *self, const options *chosen)
     return !self->stopped;
 }
 
+static void check_output(session *self)
+{
+    int cause = printer_failure(self->output.out);
+    if (cause && cause != EPIPE) {
+        session_fail(self, "cannot write the output: %s", strerror(cause));
+    }
+    self->stopped |= cause != 0;
+}
+
 int session_close(session *self)
 {
     rs_client_destroy(self->client);
+    if (self->output.out) {
+        streams_finish(&self->output);
+        check_output(self);
+    }
     if (self->record) {
         fclose(self->record);
     }
@@ -110,8 +122,9 @@ int session_close(session *self)
     close(self->signal_fd);
     sodium_memzero(&self->key, sizeof self->key);
     if (self->failure.text[0]) {
-        report("%s", self->failure.text);
+        streams_report(&self->output, "%s", self->failure.text);
     }
+    streams_close(&self->output);
     return self->exit_status;
 }
 
@@ -124,7 +137,7 @@ static void tell(session *self, const char *what, const char *cause)
 {
     board_notify(&self->known, rs_now(), "%s: %s", what, cause);
     if (!self->hold_notices) {
-        report("%s: %s", what, cause);
+        streams_report(&self->output, "%s: %s", what, cause);
     }
 }
 
@@ -234,46 +247,6 @@ bool session_wait(session *self, int64_t deadline_ns, int input_fd)
         wait_any(all, 4, min_i64(deadline_ns, self->exit_ns));
         self->stopped = all[0].ready || all[1].ready;
     }
+    check_output(self);
     return all[2].ready;
-}
-
-/* A reader that has stalled must not keep a signal or --exit-after from ending the program. */
-static bool wait_for_room(session *self)
-{
-    awaited all[] = {{.descriptor = STDOUT_FILENO, .kind = WAIT_OUTPUT},
-                     {.descriptor = self->signal_fd}};
-    do {
-        wait_any(all, 2, self->stopped ? 0 : self->exit_ns);
-        self->stopped |= all[1].ready;
-    } while (!all[0].ready && session_running(self));
-    return all[0].ready;
-}
-
-void session_print(session *self, const char *text)
-{
-    while (*text && wait_for_room(self)) {
-        ssize_t written = write(STDOUT_FILENO, text, strnlen(text, PIPE_BUF));
-        if (written >= 0) {
-            text += written;
-        } else if (errno == EPIPE) {
-            self->stopped = true;
-            return;
-        } else if (errno != EINTR && errno != EAGAIN) {
-            session_fail(self, "cannot write the output: %s", strerror(errno));
-            return;
-        }
-    }
-}
-
-void session_print_json(session *self, json_t *event)
-{
-    char *json = json_line(event);
-    char *line = NULL;
-    if (json && asprintf(&line, "%s\n", json) >= 0) {
-        session_print(self, line);
-        free(line);
-    } else {
-        session_fail(self, "%s", rs_strerror(RS_ERR_MEMORY));
-    }
-    free(json);
 }

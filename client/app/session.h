@@ -3,6 +3,7 @@
 #define CLIENT_APP_SESSION_H
 
 #include "client/app/options.h"
+#include "client/app/streams.h"
 #include "client/view/controls.h"
 #include "shared/cli/key.h"
 
@@ -15,6 +16,7 @@ typedef struct {
     operator_key key;
     board known;
     controls keys;
+    streams output;
     FILE *record;
     int wake_fd;      /* readable when the client has events */
     int signal_fd;    /* readable after SIGINT or SIGTERM */
@@ -52,12 +54,8 @@ rs_result session_command(session *self, rs_command command);
 /* Acts on a key, which may change `keys`. Text for the editor goes to controls_type instead. */
 void session_press(session *self, key_code key, int64_t pressed_ns);
 
-/* These are for the outputs that use stdout: they stop the session once it is closed. */
-
 /* Waits for the deadline, an event, a stop, or a second at most. True if `input_fd`, which may be
- * -1, has something to read. */
+ * -1, has something to read. It stops the session once stdout is closed or has failed. */
 bool session_wait(session *self, int64_t deadline_ns, int input_fd);
-void session_print(session *self, const char *text);
-void session_print_json(session *self, json_t *event); /* takes it over */
 
 #endif

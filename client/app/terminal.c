@@ -56,7 +56,7 @@ static void take_keyboard(terminal *self, bool wanted)
 static void take_screen(terminal *self, bool wanted)
 {
     if (wanted != self->on_screen) {
-        session_print(self->link, wanted ? ENTER_SCREEN : LEAVE_SCREEN);
+        streams_print(&self->link->output, wanted ? ENTER_SCREEN : LEAVE_SCREEN);
         self->on_screen = wanted;
         self->link->hold_notices = wanted;
         self->drawn.text[0] = '\0';
@@ -79,13 +79,13 @@ static void draw(terminal *self, const rs_reading *reading)
         ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
         terminal_screen_draw(&next, &shown, &self->link->keys, size.ws_col ? size.ws_col : 80,
                              size.ws_row ? size.ws_row : 24, self->colours);
-        if (strcmp(next.text, self->drawn.text) != 0) {
-            session_print(self->link, next.text);
+        if (strcmp(next.text, self->drawn.text) != 0 && !streams_are_behind(&self->link->output)) {
+            streams_print(&self->link->output, next.text);
             self->drawn = next;
         }
     } else {
         terminal_text_lines(&next, &shown, &self->shown);
-        session_print(self->link, next.text);
+        streams_print(&self->link->output, next.text);
     }
     self->shown = shown;
 }
@@ -96,6 +96,7 @@ static void press(void *user, key_code key, const char *text)
     session *link = self->link;
     if (key == KEY_SUSPEND) {
         give_back(self);
+        printer_drain(link->output.out);
         kill(0, SIGTSTP);
     } else if (text && controls_editing(&link->keys)) {
         controls_type(&link->keys, &link->known, text, self->read_ns);

@@ -1,10 +1,11 @@
 #include "server/app/journal.h"
 
-#include "server/app/printer.h"
 #include "shared/cli/json_event.h"
+#include "shared/cli/printer.h"
 #include "shared/cli/text.h"
 #include "shared/nanos.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -27,6 +28,7 @@ struct journal {
     printer *words;
     printer *events; /* null without --json */
     int64_t busy_until_ns[TOPIC_COUNT];
+    bool events_lost;
     json_int_t left_out;
     int64_t summary_due_ns;
 };
@@ -55,19 +57,6 @@ static void summarise(journal *self, int64_t now_ns)
     self->summary_due_ns = RS_NEVER;
     journal_write(self, json_event("suppressed", now_ns, json_pack("{sI}", "count", count)),
                   "%" JSON_INTEGER_FORMAT " more entries were left out of this log", count);
-}
-
-void journal_close(journal *self)
-{
-    if (!self) {
-        return;
-    }
-    if (self->left_out > 0) {
-        summarise(self, rs_now());
-    }
-    printer_close(self->events);
-    printer_close(self->words);
-    free(self);
 }
 
 static void leave_out(journal *self, int64_t now_ns)
@@ -140,8 +129,38 @@ void journal_warn(journal *self, const char *format, ...)
                   valid);
 }
 
+/* The match goes on without its log. A stream that is closed is one that nobody wants. */
+static void check_events(journal *self)
+{
+    int cause = self->events && !self->events_lost ? printer_failure(self->events) : 0;
+    if (cause && cause != EPIPE && cause != EBADF) {
+        self->events_lost = true;
+        journal_warn(self, "cannot write the output: %s", strerror(cause));
+    }
+}
+
+bool journal_close(journal *self)
+{
+    if (!self) {
+        return true;
+    }
+    if (self->left_out > 0) {
+        summarise(self, rs_now());
+    }
+    if (self->events && self->words) {
+        printer_drain(self->events);
+        check_events(self);
+    }
+    bool written = !self->events_lost;
+    printer_close(self->events);
+    printer_close(self->words);
+    free(self);
+    return written;
+}
+
 int64_t journal_summarise(journal *self, int64_t now_ns)
 {
+    check_events(self);
     if (now_ns >= self->summary_due_ns) {
         summarise(self, now_ns);
     }

@@ -19,7 +19,7 @@ typedef enum {
 } journal_topic;
 
 journal *journal_open(bool json);
-void journal_close(journal *self);
+bool journal_close(journal *self); /* false if stdout has failed */
 
 /* Whether the topic's limit allows one more entry. If not, it is counted as left out. */
 bool journal_admits(journal *self, journal_topic topic, int64_t now_ns);

@@ -4,6 +4,7 @@
 #include "shared/nanos.h"
 #include "shared/os/wait.h"
 
+#include <string.h>
 #include <unistd.h>
 
 /* A broadcast goes out this many packets at a time. Each brings back an acknowledgement, so it is
@@ -36,6 +37,7 @@ typedef struct {
     int64_t hosts_due_ns;
     bool stopping;
     bool saves_fail;
+    int unsynced;
 } loop;
 
 static void flush(loop *self, host *which)
@@ -166,6 +168,14 @@ static void finish_save(loop *self)
         journal_warn(self->parts->log, "the state can be saved again");
     }
     self->saves_fail = failure != NULL;
+    int unsynced = store_unsynced(self->parts->state);
+    if (unsynced && !self->unsynced) {
+        journal_warn(self->parts->log,
+                     "the state is saved, but a power cut may undo that, for its folder cannot be "
+                     "synced: %s",
+                     strerror(unsynced));
+    }
+    self->unsynced = unsynced;
 }
 
 static void take_events(loop *self)

@@ -203,7 +203,9 @@ int main(int argc, char **argv)
         status = EXIT_FAILURE;
     }
     reloader_close(self.parts.files);
-    journal_close(self.parts.log);
+    if (!journal_close(self.parts.log)) {
+        status = EXIT_FAILURE;
+    }
     rs_authority_destroy(self.parts.authority);
     g_clear_pointer(&self.files, g_ptr_array_unref);
     return status;

@@ -12,20 +12,31 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* The file's own lock holds under any name, and whatever becomes of the others. Those are on
+ * NAME.lock: they hold before there is a file, and are all that version 1.0 looks at. */
+enum {
+    LOCK_FILE,
+    LOCK_BESIDE_TARGET,
+    LOCK_BESIDE_LINK,
+    LOCK_COUNT
+};
+
 struct store {
     const char *path;
-    int lock;
+    char target[PATH_MAX]; /* where `path` leads */
+    int locks[LOCK_COUNT];
     int done; /* a bell */
     char boot[BOOT_NAME_SIZE];
 
     bool writing;
     pthread_t writer;
-    state_file state; /* the writer's, with `cause`, from store_begin to store_finish */
+    state_file
+        state; /* the writer's, with the locks and causes, from store_begin to store_finish */
     int cause;
+    int unsynced_cause;
     problem failure;
 };
 
@@ -51,13 +62,27 @@ static state_clocks read_clocks(const store *self)
     return clocks;
 }
 
-/* The lock is a file of its own, because each save replaces the state file with another. */
-static bool take_lock(store *self, problem *why)
+static bool lock_beside(const char *path, int *held)
 {
-    char name[PATH_MAX] = "";
-    text_append(name, sizeof name, "%s.lock", self->path);
-    self->lock = open(name, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    if (self->lock >= 0 && flock(self->lock, LOCK_EX | LOCK_NB) == 0) {
+    char name[PATH_MAX + sizeof ".lock"] = "";
+    text_append(name, sizeof name, "%s.lock", path);
+    return file_lock(name, O_RDWR | O_CREAT, held);
+}
+
+/* The file may be missing yet, and a link's folder may be read-only. */
+static bool unless_held(bool locked)
+{
+    return locked || errno != EWOULDBLOCK;
+}
+
+static bool take_locks(store *self, problem *why)
+{
+    int *locks = self->locks;
+    if (file_follow_links(self->target, self->path) &&
+        unless_held(file_lock(self->target, O_RDONLY, &locks[LOCK_FILE])) &&
+        lock_beside(self->target, &locks[LOCK_BESIDE_TARGET]) &&
+        (strcmp(self->path, self->target) == 0 ||
+         unless_held(lock_beside(self->path, &locks[LOCK_BESIDE_LINK])))) {
         return true;
     }
     if (errno == EWOULDBLOCK) {
@@ -78,7 +103,10 @@ store *store_open(const char *path, problem *why)
     self->path = path;
     self->done = done;
     name_boot(self->boot);
-    if (!take_lock(self, why)) {
+    for (int i = 0; i < LOCK_COUNT; i++) {
+        self->locks[i] = -1;
+    }
+    if (!take_locks(self, why)) {
         store_close(self);
         return NULL;
     }
@@ -93,8 +121,10 @@ void store_close(store *self)
     if (self->writing) {
         store_finish(self);
     }
-    if (self->lock >= 0) {
-        close(self->lock);
+    for (int i = 0; i < LOCK_COUNT; i++) {
+        if (self->locks[i] >= 0) {
+            close(self->locks[i]);
+        }
     }
     close(self->done);
     free(self);
@@ -115,7 +145,7 @@ static char *read_whole(const char *path, size_t *length)
 store_finding store_restore(store *self, rs_authority *authority, problem *why)
 {
     size_t length = 0;
-    char *text = read_whole(self->path, &length);
+    char *text = read_whole(self->target, &length);
     if (!text) {
         bool missing = errno == ENOENT;
         problem_set(why, "cannot read %s: %s", self->path, strerror(errno));
@@ -143,7 +173,15 @@ static void *write_state(void *argument)
 {
     store *self = argument;
     char *text = state_file_encode(&self->state);
-    self->cause = text && file_replace(self->path, text, strlen(text)) ? 0 : errno;
+    /* Once it is in place a restart will show it, so from then on it must count as saved. */
+    bool placed = text && file_replace(self->target, text, strlen(text), &self->locks[LOCK_FILE]);
+    self->cause = placed ? 0 : errno;
+    if (placed) {
+        self->unsynced_cause = file_sync_name(self->target) ? 0 : errno;
+    }
+    /* In case they have been deleted. */
+    lock_beside(self->target, &self->locks[LOCK_BESIDE_TARGET]);
+    lock_beside(self->path, &self->locks[LOCK_BESIDE_LINK]);
     free(text);
     bell_ring(self->done);
     return NULL;
@@ -184,4 +222,9 @@ const char *store_finish(store *self)
     free(self->state.bytes);
     problem_set(&self->failure, "%s: %s", rs_strerror(RS_ERR_SAVE), strerror(self->cause));
     return self->cause ? self->failure.text : NULL;
+}
+
+int store_unsynced(const store *self)
+{
+    return self->unsynced_cause;
 }

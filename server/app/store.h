@@ -26,4 +26,7 @@ void store_begin(store *self, const rs_authority *authority);
 int store_descriptor(const store *self);
 const char *store_finish(store *self);
 
+/* After store_finish: 0, or the errno for which a power cut might undo the latest save. */
+int store_unsynced(const store *self);
+
 #endif

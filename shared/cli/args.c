@@ -6,6 +6,7 @@
 #include "shared/cli/text.h"
 #include "shared/cli/typed.h"
 #include "shared/cli/typed_address.h"
+#include "shared/os/wait.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -14,9 +15,22 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
+
+/* A reader that has gone, as `head` does, has had all that it wants. */
+static void check_output(int status, void *unused)
+{
+    (void)unused;
+    int cause = fflush(stdout) == 0 ? 0 : errno;
+    if (status == EXIT_SUCCESS && ferror(stdout) && !wait_one(STDOUT_FILENO, WAIT_HANGUP, 0)) {
+        report("cannot write the output%s%s", cause ? ": " : "", cause ? strerror(cause) : "");
+        _exit(EXIT_FAILURE);
+    }
+}
 
 args args_begin(char **argv, const char *help)
 {
+    on_exit(check_output, NULL);
     return (args){.help = help, .rest = argv[0] ? argv + 1 : argv};
 }
 

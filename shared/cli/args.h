@@ -20,6 +20,7 @@ typedef struct {
     bool operands_only;   /* after "--" */
 } args;
 
+/* From here on, the program cannot exit with status 0 if its stdout has failed. */
 args args_begin(char **argv, const char *help);
 
 /* Moves to the next word, and answers --help and --version itself. False at the end. */

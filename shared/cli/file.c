@@ -6,7 +6,12 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+#define MOST_LINKS 40
 
 char *file_read(const char *path, size_t limit, size_t *length)
 {
@@ -47,56 +52,138 @@ static bool name_beside(char out[PATH_MAX], const char *path, const char *suffix
     return snprintf(out, PATH_MAX, "%s%s", path, suffix) < PATH_MAX;
 }
 
-static bool sync_and_close(int descriptor, bool written)
+static void close_quietly(int descriptor)
 {
-    bool synced = written && fsync(descriptor) == 0;
     int cause = errno;
-    close(descriptor);
+    if (descriptor >= 0) {
+        close(descriptor);
+    }
     errno = cause;
+}
+
+bool file_follow_links(char target[PATH_MAX], const char *path)
+{
+    bool fits = name_beside(target, path, "");
+    for (int links = 0; fits && links < MOST_LINKS; links++) {
+        char next[PATH_MAX] = "";
+        if (readlink(target, next, sizeof next - 1) < 0) {
+            return true;
+        }
+        char *slash = next[0] == '/' ? NULL : strrchr(target, '/');
+        *(slash ? slash + 1 : target) = '\0';
+        char folder[PATH_MAX];
+        fits = name_beside(folder, target, "") && name_beside(target, folder, next);
+    }
+    errno = fits ? ELOOP : ENAMETOOLONG;
+    return false;
+}
+
+static bool has_name(int descriptor, const char *path)
+{
+    struct stat opened;
+    struct stat named;
+    return fstat(descriptor, &opened) == 0 && stat(path, &named) == 0 &&
+           opened.st_dev == named.st_dev && opened.st_ino == named.st_ino;
+}
+
+static void keep(int *held, int descriptor)
+{
+    close_quietly(*held);
+    *held = descriptor;
+}
+
+bool file_lock(const char *path, int flags, int *held)
+{
+    int descriptor = open(path, flags | O_NONBLOCK | O_CLOEXEC, 0600);
+    if (descriptor >= 0 && flock(descriptor, LOCK_EX | LOCK_NB) == 0) {
+        if (has_name(descriptor, path)) {
+            keep(held, descriptor);
+            return true;
+        }
+        errno = EWOULDBLOCK; /* its holder has just replaced it */
+    }
+    close_quietly(descriptor);
+    return false;
+}
+
+static int open_folder_of(const char *path)
+{
+    char copy[PATH_MAX];
+    return name_beside(copy, path, "") ? open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC)
+                                       : -1;
+}
+
+/* Some file systems cannot sync a folder, and need not. */
+bool file_sync_name(const char *path)
+{
+    int folder = open_folder_of(path);
+    bool synced = folder >= 0 && (fsync(folder) == 0 || errno == EINVAL);
+    close_quietly(folder);
     return synced;
 }
 
-/* A new name is durable only once its folder is. Some file systems cannot sync a folder. */
-static bool sync_folder_of(const char *path)
+static bool fill(int descriptor, const void *bytes, size_t length)
 {
-    char copy[PATH_MAX];
-    if (!name_beside(copy, path, "")) {
-        return false;
-    }
-    int folder = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    return folder >= 0 && (sync_and_close(folder, true) || errno == EINVAL);
+    return file_write_all(descriptor, bytes, length) && fsync(descriptor) == 0;
 }
 
-/* Fills an open draft, then gives it its real name by `publish`, which is rename or link. */
-static bool publish_draft(int descriptor, const char *draft, const char *path, const void *bytes,
-                          size_t length, int (*publish)(const char *, const char *))
+static void discard(int descriptor, const char *draft)
 {
+    int cause = errno;
+    unlink(draft);
+    close(descriptor);
+    errno = cause;
+}
+
+bool file_replace(const char *path, const void *bytes, size_t length, int *held)
+{
+    char draft[PATH_MAX];
+    int flags = O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC;
+    int descriptor = name_beside(draft, path, ".new") ? open(draft, flags, 0600) : -1;
     if (descriptor < 0) {
         return false;
     }
-    bool published = sync_and_close(descriptor, file_write_all(descriptor, bytes, length)) &&
-                     publish(draft, path) == 0;
-    int cause = errno;
-    if (!published || publish == link) {
-        unlink(draft);
+    flock(descriptor, LOCK_EX | LOCK_NB);
+    /* Over a network, a rename can take place and still report a failure. */
+    if (fill(descriptor, bytes, length) &&
+        (rename(draft, path) == 0 || (errno == EIO && has_name(descriptor, path)))) {
+        keep(held, descriptor);
+        return true;
     }
-    errno = cause;
-    return published && sync_folder_of(path);
+    discard(descriptor, draft);
+    return false;
 }
 
-bool file_replace(const char *path, const void *bytes, size_t length)
+/* FAT has no links. There, rivals take turns by a lock on the folder. */
+static bool name_unless_taken(const char *draft, const char *path)
 {
-    char draft[PATH_MAX];
-    return name_beside(draft, path, ".new") &&
-           publish_draft(open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600),
-                         draft, path, bytes, length, rename);
+    if (link(draft, path) == 0) {
+        return true;
+    }
+    int folder = errno == EEXIST ? -1 : open_folder_of(path);
+    if (folder < 0) {
+        return false;
+    }
+    flock(folder, LOCK_EX);
+    errno = EEXIST;
+    bool named = access(path, F_OK) != 0 && rename(draft, path) == 0;
+    close_quietly(folder);
+    return named;
 }
 
 bool file_create(const char *path, const void *bytes, size_t length)
 {
     char draft[PATH_MAX];
-    return name_beside(draft, path, ".XXXXXX") &&
-           publish_draft(mkostemp(draft, O_CLOEXEC), draft, path, bytes, length, link);
+    int descriptor = name_beside(draft, path, ".XXXXXX") ? mkostemp(draft, O_CLOEXEC) : -1;
+    if (descriptor < 0) {
+        return false;
+    }
+    bool made = fill(descriptor, bytes, length) && name_unless_taken(draft, path);
+    discard(descriptor, draft);
+    if (made) {
+        file_sync_name(path); /* it is there to be used, even if this fails */
+    }
+    return made;
 }
 
 void file_fill_closed_streams(void)

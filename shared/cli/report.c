@@ -13,12 +13,19 @@ void report(const char *format, ...)
     va_end(values);
 }
 
+report_text report_format(const char *format, va_list values)
+{
+    char raw[REPORT_SIZE] = "";
+    report_text line = {""};
+    text_append(raw, sizeof raw, "%s: ", program_invocation_short_name);
+    text_append_list(raw, sizeof raw, format, values);
+    text_escape(line.text, sizeof line.text, raw);
+    return line;
+}
+
 void report_list(const char *format, va_list values)
 {
-    char raw[2048] = "";
-    char line[TEXT_ESCAPED_SIZE(sizeof raw)];
-    text_append_list(raw, sizeof raw, format, values);
-    fprintf(stderr, "%s: %s\n", program_invocation_short_name, text_escape(line, sizeof line, raw));
+    fprintf(stderr, "%s\n", report_format(format, values).text);
 }
 
 bool problem_set(problem *self, const char *format, ...)

@@ -86,7 +86,9 @@ const char *sandbox_path(sandbox *box, const char *name)
 const char *sandbox_write(sandbox *box, const char *name, const char *text)
 {
     const char *path = sandbox_path(box, name);
-    cr_assert(file_replace(path, text, strlen(text)), "%s: %s", path, strerror(errno));
+    int held = -1;
+    cr_assert(file_replace(path, text, strlen(text), &held), "%s: %s", path, strerror(errno));
+    close(held);
     return path;
 }
 

@@ -105,7 +105,10 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
     }
     json_t *fields = json_pack("{si}", "port", udp_port(config.listener));
-    json_print(json_event("listening", rs_now(), fields));
+    if (!json_print(json_event("listening", rs_now(), fields)) && errno != EPIPE) {
+        report("cannot write the output: %s", strerror(errno));
+        return EXIT_FAILURE;
+    }
     if (!relay_run(&config)) {
         report("cannot relay: %s", strerror(errno));
         return EXIT_FAILURE;

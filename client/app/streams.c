@@ -1,0 +1,96 @@
+#include "client/app/streams.h"
+
+#include "roundsync.h"
+#include "shared/cli/json_event.h"
+#include "shared/cli/report.h"
+#include "shared/cli/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define BEHIND_BYTES 16384
+
+bool streams_open(streams *self, bool json)
+{
+    *self = (streams){
+        .out = printer_open(STDOUT_FILENO), .errors = printer_open(STDERR_FILENO), .json = json};
+    return self->out && self->errors;
+}
+
+void streams_close(streams *self)
+{
+    printer_close(self->out);
+    printer_close(self->errors);
+}
+
+bool streams_are_behind(const streams *self)
+{
+    return printer_backlog(self->out) > BEHIND_BYTES;
+}
+
+static bool print_event(streams *self, json_t *event)
+{
+    char *line = json_line(event);
+    bool printed = line && printer_line(self->out, line);
+    free(line);
+    return printed;
+}
+
+/* Nothing may follow a gap until the gap has been marked. */
+static bool mark_gap(streams *self)
+{
+    if (self->left_out == 0) {
+        return true;
+    }
+    char words[64] = "";
+    text_append(words, sizeof words, "(%" JSON_INTEGER_FORMAT " changes were left out)",
+                self->left_out);
+    bool marked = self->json
+                      ? print_event(self, json_event("suppressed", rs_now(),
+                                                     json_pack("{sI}", "count", self->left_out)))
+                      : printer_line(self->out, words);
+    self->left_out = marked ? 0 : self->left_out;
+    return marked;
+}
+
+void streams_print(streams *self, const char *text)
+{
+    if (*text && !(mark_gap(self) && printer_text(self->out, text))) {
+        self->left_out++;
+    }
+}
+
+static bool is_fleeting(const json_t *event)
+{
+    const char *name = json_string_value(json_object_get(event, "event"));
+    return name && (strcmp(name, "tick") == 0 || strcmp(name, "sample") == 0);
+}
+
+void streams_print_json(streams *self, json_t *event)
+{
+    bool wanted = !(is_fleeting(event) && streams_are_behind(self));
+    if (!(wanted && mark_gap(self) && print_event(self, json_incref(event)))) {
+        self->left_out++;
+    }
+    json_decref(event);
+}
+
+void streams_report(streams *self, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    if (self->errors) {
+        printer_line(self->errors, report_format(format, values).text);
+    } else {
+        report_list(format, values);
+    }
+    va_end(values);
+}
+
+void streams_finish(streams *self)
+{
+    if (!mark_gap(self) || !printer_drain(self->out)) {
+        streams_report(self, "the end of the output is lost, for it was not read");
+    }
+}

@@ -1,0 +1,32 @@
+/* The client's stdout and stderr. They never wait for a reader, and say what they leave out. */
+#ifndef CLIENT_APP_STREAMS_H
+#define CLIENT_APP_STREAMS_H
+
+#include "shared/cli/printer.h"
+
+#include <jansson.h>
+
+typedef struct {
+    printer *out;
+    printer *errors;
+    bool json;
+    json_int_t left_out; /* and not yet owned up to */
+} streams;
+
+/* Close them even if this fails. */
+bool streams_open(streams *self, bool json);
+void streams_close(streams *self);
+
+/* Whether the reader is so far behind that what will soon be out of date is best left out. */
+bool streams_are_behind(const streams *self);
+
+void streams_print(streams *self, const char *text);
+void streams_print_json(streams *self, json_t *event); /* takes it over */
+
+/* As `report`. */
+void streams_report(streams *self, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Gives the reader a second to take the rest, and says on stderr if it does not. */
+void streams_finish(streams *self);
+
+#endif
