@@ -393,6 +393,7 @@ static void standing_layout(wire *w, message *m)
     wire_bool(w, &own->barred);
     wire_race(w, &own->answered);
     wire_result(w, &own->answer);
+    wire_i64(w, &own->doubt_ns, -MAX_SERVER_NS, MAX_SERVER_NS);
 }
 
 static void rooms_request_layout(wire *w, message *m)

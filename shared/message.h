@@ -115,6 +115,7 @@ typedef struct {
     bool barred;
     race answered;    /* that of the client's latest press... */
     rs_result answer; /* ...and what became of it */
+    int64_t doubt_ns;
 } msg_standing;
 
 /* Which phase a command is meant for. */

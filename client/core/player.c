@@ -209,6 +209,7 @@ int64_t player_describe(const player *self, const position *now, rs_reading *out
     memcpy(out->name, self->name, sizeof out->name);
     out->web_port = (uint16_t)self->standing.web_port;
     out->web_local = self->standing.web_local;
+    out->doubt_ns = self->standing.doubt_ns;
     out->ready = self->ready;
     out->pressed = has_pressed(self, now->race);
     out->barred = is_barred(self, now->race);

@@ -5,6 +5,7 @@
 #include "shared/cli/survey.h"
 #include "shared/cli/text.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 #define NAME_COLUMNS 24
@@ -21,7 +22,7 @@ static unsigned number_of(const json_t *object, const char *field)
 
 static void print_countdown(const json_t *status)
 {
-    char raw[RS_NAME_SIZE + 2 * RS_TITLE_SIZE + 128] = "";
+    char raw[RS_NAME_SIZE + 2 * RS_TITLE_SIZE + 256] = "";
     char line[TEXT_ESCAPED_SIZE(sizeof raw)];
     const char *title = text_of(status, "title");
     text_append(raw, sizeof raw, "[%s] %s%sround %u", text_of(status, "room"), title,
@@ -35,6 +36,12 @@ static void print_countdown(const json_t *status)
     if (timeout_us > 0) {
         text_append(raw, sizeof raw, ", resumes in %s",
                     duration_format((timeout_us + 999999) / 1000000 * RS_SECOND).text);
+    }
+    json_int_t doubt_s = json_integer_value(json_object_get(status, "doubt_us")) / 1000000;
+    if (doubt_s != 0) {
+        text_append(raw, sizeof raw, ", which may be wrong: the server's clock was set %s by %s",
+                    doubt_s > 0 ? "forward" : "back",
+                    duration_in_words(imaxabs(doubt_s) * RS_SECOND).text);
     }
     fputs(text_escape(line, sizeof line, raw), stdout);
 }

@@ -187,6 +187,7 @@ static void take_events(loop *self)
     int left = EVENT_BATCH + 2 * self->heard;
     for (; left > 0 && rs_authority_next_event(parts->authority, now_ns, &event) == RS_OK; left--) {
         metrics_event(self->counted, &event);
+        wall_watch_hear(parts->authority, &event);
         if (parts->rankings) {
             results_hear(parts->rankings, &event);
         }
@@ -245,6 +246,9 @@ static void take_turn(loop *self)
     }
     send_packets(self, SEND_BATCH);
     take_events(self);
+    if (wall_watch_check(&self->parts->wall, self->parts->authority, self->parts->log)) {
+        reloader_begin(self->parts->files);
+    }
 }
 
 static bool watch_all(loop *self)

@@ -7,6 +7,7 @@
 #include "server/app/reloader.h"
 #include "server/app/results.h"
 #include "server/app/store.h"
+#include "server/app/wall_watch.h"
 #include "server/web/web.h"
 
 typedef struct {
@@ -17,6 +18,7 @@ typedef struct {
     store *state;      /* null without --state */
     results *rankings; /* null without --results */
     reloader *files;
+    wall_watch wall;
     int stop;   /* readable when it is time to stop */
     int hangup; /* a bell, for SIGHUP */
 } server;

@@ -119,6 +119,8 @@ static int open_state(program *self)
         report_unrestored(parts->authority);
         return fail(self, EXIT_USAGE);
     }
+    parts->wall.timed_all =
+        self->finding == STORE_RESTORED_BY_WALL || self->finding == STORE_RESTORED_PAUSED;
     /* Before anyone can see the match. Should this fail, so will the loop's first save, aloud. */
     store_begin(parts->state, parts->authority);
     store_finish(parts->state);
@@ -158,6 +160,7 @@ static int serve(program *self)
     const server_options *options = &self->options;
     server *parts = &self->parts;
     parts->stop = signals_watch();
+    parts->wall = wall_watch_begin();
     signal(SIGXFSZ, SIG_IGN); /* a file size limit is a full disk like any other */
 
     /* A server whose home cannot be written still keeps time, unless a key was asked for. */

@@ -95,9 +95,15 @@ rs_result state_file_decode(const char *text, size_t length, state_file *state)
     return result;
 }
 
+bool state_file_same_boot(const state_clocks *saved, const state_clocks *now)
+{
+    return now->boot[0] && strcmp(saved->boot, now->boot) == 0 &&
+           now->steady_ns >= saved->steady_ns;
+}
+
 int64_t state_file_elapsed(const state_clocks *saved, const state_clocks *now)
 {
-    if (now->boot[0] && strcmp(saved->boot, now->boot) == 0 && now->steady_ns >= saved->steady_ns) {
+    if (state_file_same_boot(saved, now)) {
         return now->steady_ns - saved->steady_ns;
     }
     int64_t elapsed_ns = now->wall_ns - saved->wall_ns;

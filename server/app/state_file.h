@@ -26,6 +26,8 @@ char *state_file_encode(const state_file *state);
 /* RS_ERR_CORRUPT, RS_ERR_NEWER, or RS_OK with `state->bytes` for the caller to free. */
 rs_result state_file_decode(const char *text, size_t length, state_file *state);
 
+bool state_file_same_boot(const state_clocks *saved, const state_clocks *now);
+
 /* The time since the save: by the steady clock if the machine has not restarted, else by the wall
  * clock. Negative if that has gone backwards, or forwards by more than a week. */
 int64_t state_file_elapsed(const state_clocks *saved, const state_clocks *now);

@@ -166,7 +166,10 @@ store_finding store_restore(store *self, rs_authority *authority, problem *why)
                     self->path, rs_strerror(result));
         return STORE_UNUSABLE;
     }
-    return elapsed_ns < 0 ? STORE_RESTORED_PAUSED : STORE_RESTORED;
+    if (state_file_same_boot(&saved.clocks, &now)) {
+        return STORE_RESTORED;
+    }
+    return elapsed_ns < 0 ? STORE_RESTORED_PAUSED : STORE_RESTORED_BY_WALL;
 }
 
 static void *write_state(void *argument)

@@ -10,8 +10,9 @@ typedef struct store store;
 typedef enum {
     STORE_EMPTY, /* there is no file yet */
     STORE_RESTORED,
-    STORE_RESTORED_PAUSED, /* the time since the save could not be told */
-    STORE_UNUSABLE         /* the file is left as it is */
+    STORE_RESTORED_BY_WALL, /* the machine has restarted since the save */
+    STORE_RESTORED_PAUSED,  /* the time since the save could not be told */
+    STORE_UNUSABLE          /* the file is left as it is */
 } store_finding;
 
 /* Null if another server holds the file, or its folder cannot be written. */

@@ -313,6 +313,7 @@ rs_result rs_authority_read(const rs_authority *authority, const char *name, int
     position now = timeline_at(record_timeline(room_record(found)), whole.server_ns);
     whole.changes_ns = local_time(authority, reading_describe(&whole, &now));
     whole.start_ns = record_start(room_record(found));
+    whole.doubt_ns = room_doubt(found);
     whole.web_port = authority->config.web_port;
     whole.web_local = authority->config.web_local;
     STRUCT_GIVE(reading, &whole);
@@ -328,8 +329,12 @@ rs_result rs_authority_command(rs_authority *authority, const char *name, const 
     REQUIRE_STRUCT(command);
     rs_command whole = {0};
     STRUCT_TAKE(&whole, command);
-    const room *found = rooms_find(authority->rooms, name);
+    room *found = rooms_find(authority->rooms, name);
     REQUIRE(found, RS_ERR_ROOM);
+    if (whole.type == RS_COMMAND_DOUBT) {
+        room_set_doubt(found, clamp_i64(whole.value, -MAX_SERVER_NS, MAX_SERVER_NS));
+        return RS_OK;
+    }
     request given = {0};
     memcpy(given.change.room, room_name(found), RS_NAME_SIZE);
     TRY(command_from_api(&given.change.command, &whole));

@@ -28,6 +28,7 @@ struct room {
     roster *roster;
     buzzer *buzzer;
     char source[RS_TITLE_SIZE];
+    int64_t doubt_ns;
 
     phase_watch watch;
     int64_t watch_due_ns;
@@ -167,9 +168,21 @@ rs_result room_press(room *self, const member *who, incoming_press in)
     return RS_OK;
 }
 
+int64_t room_doubt(const room *self)
+{
+    return self->doubt_ns;
+}
+
+void room_set_doubt(room *self, int64_t doubt_ns)
+{
+    self->doubt_ns = doubt_ns;
+    broadcast(self, OWE_STANDING);
+}
+
 static void write_standing(const room *self, const identity *who, race which, msg_standing *out)
 {
     *out = (msg_standing){.race = which, .barred = record_bars(self->record, which, who)};
+    out->doubt_ns = self->doubt_ns;
     memcpy(out->name, who->name, sizeof out->name);
     buzzer_describe(self->buzzer, who, out);
 }

@@ -48,6 +48,10 @@ rs_result room_press(room *self, const member *who, incoming_press in);
 /* Tells the players that the start for which they are ready could not be stored. */
 void room_miss_start(const room *self);
 
+/* See RS_COMMAND_DOUBT. */
+int64_t room_doubt(const room *self);
+void room_set_doubt(room *self, int64_t doubt_ns);
+
 /* Fills in what concerns the room and this member. False if there is nothing to say. */
 bool room_write(const room *self, const member *to, owed what, int64_t now_ns, message *out);
 

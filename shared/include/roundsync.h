@@ -226,7 +226,12 @@ typedef enum rs_command_type {
     RS_COMMAND_ROUNDS = 18,  /* `value` rounds in all, no fewer than this one; 0 is endless */
     RS_COMMAND_TIMEOUT = 19, /* pause, and resume after `value` nanoseconds */
     RS_COMMAND_REOPEN = 20,  /* open the buzzer again, to all but the player who was first */
-    RS_COMMAND_RELOAD = 21   /* have the server read its matches again: see RS_EVENT_RELOAD */
+    RS_COMMAND_RELOAD = 21,  /* have the server read its matches again: see RS_EVENT_RELOAD */
+
+    /* For rs_authority_command alone. The wall clock that timed this match has since been stepped
+     * by `value`; 0 withdraws that. It only sets `doubt_ns`: at once, unsaved, and with no event.
+     */
+    RS_COMMAND_DOUBT = 64
 } rs_command_type;
 
 typedef struct rs_reading {
@@ -294,6 +299,7 @@ typedef struct rs_reading {
     uint16_t web_port;       /* the server's, or 0 */
     bool web_local;          /* its pages can be reached from its own machine alone */
     int64_t start_ns;        /* from an authority: the match's `start_ns` */
+    int64_t doubt_ns;        /* unless 0, the match may be wrong: see RS_COMMAND_DOUBT */
 } rs_reading;
 
 /* ---- Commands ------------------------------------------------------------------------------ */

@@ -1,10 +1,13 @@
-/* Steps of the wall clock, faked inside one program, leave the countdown and the connection be. */
+/* Steps of the wall clock, faked inside one program, matter only to a match that went by it. */
+#include "server/app/state_file.h"
+#include "shared/cli/file.h"
 #include "shared/os/clock.h"
 #include "tests/faults/wall_steps.h"
 #include "tests/support/witness.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -134,4 +137,64 @@ Test(faults_clock, daylight_saving_begins_on_both_sides)
     process_sleep(MS(500));
     cr_assert_str_eq(faked_date(&self, "+%H:%M"), "03:00\n");
     finish(&self);
+}
+
+/* ---- Matches that were timed by the wall clock ---- */
+
+static trial correct_clock_under(sandbox *box, const char *const *words)
+{
+    trial self = {.box = box, .taken = share_steps(box)};
+    fake_next_child(box, true);
+    self.server = process_server(box, words);
+    fake_next_child(box, false);
+    cr_expect_null(json_object_get(process_match_status(box, &self.server), "doubt_us"));
+    step(&self, 20 * RS_MINUTE);
+    process_await_error(self.server.process, "set forward by 20");
+    return self;
+}
+
+Test(faults_clock, a_correction_puts_a_coming_start_right)
+{
+    sandbox *box = fault_sandbox();
+    char start[32];
+    time_t then = time(NULL) + 3630;
+    strftime(start, sizeof start, "%H:%M:%S", localtime(&then));
+    const char *match =
+        sandbox_format(box, "[match]\nstart = %s\n[phase round]\nlength = 1m\n", start);
+    trial self = correct_clock_under(box, WORDS("--config", sandbox_write(box, "main.ini", match)));
+    process_event(self.server.process, "reloaded");
+    process_sleep(MS(400)); /* the lead */
+    json_t *status = process_match_status(box, &self.server);
+    cr_expect_eq(event_number(status, "remaining_us") / 60000000, 40);
+    cr_expect_null(json_object_get(status, "doubt_us"));
+    process_stop(self.server.process);
+}
+
+static const char *state_from_another_boot(sandbox *box)
+{
+    size_t length = 0;
+    char *text = file_read("tests/golden/state-1.json", 65536, &length);
+    state_file state;
+    cr_assert_eq(state_file_decode(text, length, &state), RS_OK);
+    free(text);
+    state.clocks = (state_clocks){"another boot", 0, clock_read(CLOCK_REALTIME)};
+    text = state_file_encode(&state);
+    const char *path = sandbox_write(box, "state", text);
+    free(text);
+    free(state.bytes);
+    return path;
+}
+
+Test(faults_clock, a_correction_after_a_reboot_is_in_the_status_until_the_time_is_set)
+{
+    sandbox *box = fault_sandbox();
+    trial self = correct_clock_under(box, WORDS("--config", "tests/golden/state-1.ini", "--state",
+                                                state_from_another_boot(box)));
+    process_command(box, &self.server, WORDS("pause"));
+    cr_expect_eq(event_number(process_match_status(box, &self.server), "doubt_us"), 1200000000);
+    cr_expect(
+        strstr(child_output(process_ctl(box, &self.server, WORDS("status"))), "may be wrong"));
+    process_command(box, &self.server, WORDS("set", "30m"));
+    cr_expect_null(json_object_get(process_match_status(box, &self.server), "doubt_us"));
+    process_stop(self.server.process);
 }

@@ -53,9 +53,9 @@ static const struct {
     {{MSG_LIST, .list = {.screens = 1, .cursor = 2, .count = 1, .players = {{"a", 0, -1, 3000}}}},
      "12 00000001 00000002 01 0001 61 00000003 ffffffff 00"},
     {{MSG_STANDING,
-      .standing = {"a", 258, true, {1, 2, 3}, 4, true, false, {5, 6, 7}, RS_ERR_LOST}},
+      .standing = {"a", 258, true, {1, 2, 3}, 4, true, false, {5, 6, 7}, RS_ERR_LOST, -2}},
      "13 0001 61 0102 01 0000000000000001 00000002 00000003 0000000000000004 01 00 "
-     "0000000000000005 00000006 00000007 2a"},
+     "0000000000000005 00000006 00000007 2a fffffffffffffffe"},
     {{MSG_ROOMS_REQUEST, .after_room = "r"}, "14 0001 72"},
     {{MSG_ROOMS, .list = {.cursor = 1, .count = 1, .players = {{.name = "r"}}}},
      "15 01 01 0001 72"},

@@ -1,0 +1,108 @@
+#include "server/app/wall_watch.h"
+
+#include "shared/cli/duration.h"
+#include "shared/os/clock.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define CHECK_EVERY_NS (250 * RS_MILLISECOND)
+
+/* Smaller steps, such as a leap second, add up until they come to this. */
+#define LEAST_STEP_NS (2 * RS_SECOND)
+
+/* A stall between the readings would look like a step. */
+static int64_t read_offset(void)
+{
+    for (;;) {
+        int64_t steady_ns = rs_now();
+        int64_t wall_ns = clock_read(CLOCK_REALTIME);
+        if (rs_now() - steady_ns < 100 * RS_MILLISECOND) {
+            return wall_ns - steady_ns;
+        }
+    }
+}
+
+wall_watch wall_watch_begin(void)
+{
+    return (wall_watch){.offset_ns = read_offset()};
+}
+
+static bool next_reading(const rs_authority *authority, rs_reading *room)
+{
+    char name[RS_NAME_SIZE];
+    memcpy(name, room->room, sizeof name);
+    return rs_authority_next_room(authority, name) == RS_OK &&
+           rs_authority_read(authority, name, rs_now(), room) == RS_OK;
+}
+
+static void set_doubt(rs_authority *authority, const rs_reading *room, int64_t doubt_ns)
+{
+    rs_command doubt = {.size = sizeof doubt, .type = RS_COMMAND_DOUBT, .value = doubt_ns};
+    rs_authority_command(authority, room->room, &doubt, rs_now());
+}
+
+static bool awaits_its_start(const rs_reading *room)
+{
+    return room->start == RS_START_AT && room->step < 0;
+}
+
+static void doubt_room(rs_authority *authority, const rs_reading *room, int64_t step_ns,
+                       journal *log)
+{
+    set_doubt(authority, room, room->doubt_ns + step_ns);
+    journal_warn(
+        log, "[%s] the wall clock was set %s by %s after the match was timed by it, so %s",
+        room->room, step_ns > 0 ? "forward" : "back", duration_in_words(imaxabs(step_ns)).text,
+        awaits_its_start(room)
+            ? "the files are reloaded to put its start right"
+            : "the match may be wrong; correct or confirm it with roundsync-ctl set, add or goto");
+}
+
+bool wall_watch_check(wall_watch *self, rs_authority *authority, journal *log)
+{
+    int64_t now_ns = rs_now();
+    if (now_ns < self->due_ns) {
+        return false;
+    }
+    self->due_ns = now_ns + CHECK_EVERY_NS;
+    int64_t step_ns = read_offset() - self->offset_ns;
+    if (imaxabs(step_ns) < LEAST_STEP_NS) {
+        return false;
+    }
+    self->offset_ns += step_ns;
+    int64_t whole_ns =
+        (step_ns + (step_ns < 0 ? -RS_SECOND : RS_SECOND) / 2) / RS_SECOND * RS_SECOND;
+    bool start_to_come = false;
+    for (rs_reading room = {.size = sizeof room}; next_reading(authority, &room);) {
+        if (room.start == RS_START_AT || (self->timed_all && room.state != RS_STATE_WAITING)) {
+            doubt_room(authority, &room, whole_ns, log);
+            start_to_come |= awaits_its_start(&room);
+        }
+    }
+    return start_to_come;
+}
+
+static bool sets_the_time(rs_command_type type)
+{
+    return type == RS_COMMAND_SET || type == RS_COMMAND_ADD || type == RS_COMMAND_GOTO ||
+           type == RS_COMMAND_BACK || type == RS_COMMAND_NEXT || type == RS_COMMAND_RESET ||
+           type == RS_COMMAND_FINISH;
+}
+
+/* A reload takes effect a lead later, so a room whose start it moves still reads as before it. */
+void wall_watch_hear(rs_authority *authority, const rs_event *event)
+{
+    bool reloads = event->command == RS_COMMAND_RELOAD;
+    if (event->type != RS_EVENT_COMMAND || event->result != RS_OK ||
+        !(reloads || sets_the_time(event->command))) {
+        return;
+    }
+    for (rs_reading room = {.size = sizeof room}; next_reading(authority, &room);) {
+        bool meant = reloads ? awaits_its_start(&room)
+                             : !event->room[0] || strcmp(event->room, room.room) == 0;
+        if (meant && room.doubt_ns != 0) {
+            set_doubt(authority, &room, 0);
+        }
+    }
+}
