@@ -67,10 +67,21 @@ static bool is_fleeting(const json_t *event)
     return name && (strcmp(name, "tick") == 0 || strcmp(name, "sample") == 0);
 }
 
+static void count_thinned(streams *self)
+{
+    self->left_out += self->thinned;
+    self->thinned = 0;
+}
+
 void streams_print_json(streams *self, json_t *event)
 {
-    bool wanted = !(is_fleeting(event) && streams_are_behind(self));
-    if (!(wanted && mark_gap(self) && print_event(self, json_incref(event)))) {
+    bool behind = streams_are_behind(self);
+    if (!behind) {
+        count_thinned(self);
+    }
+    if (behind && is_fleeting(event)) {
+        self->thinned++;
+    } else if (!(mark_gap(self) && print_event(self, json_incref(event)))) {
         self->left_out++;
     }
     json_decref(event);
@@ -90,6 +101,7 @@ void streams_report(streams *self, const char *format, ...)
 
 void streams_finish(streams *self)
 {
+    count_thinned(self);
     if (!mark_gap(self) || !printer_drain(self->out)) {
         streams_report(self, "the end of the output is lost, for it was not read");
     }

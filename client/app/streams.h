@@ -11,6 +11,7 @@ typedef struct {
     printer *errors;
     bool json;
     json_int_t left_out; /* and not yet owned up to */
+    json_int_t thinned; /* ticks and samples: these join `left_out` once the reader has caught up */
 } streams;
 
 /* Close them even if this fails. */
