@@ -35,33 +35,33 @@ static rs_end end_of(const schedule *phases, int64_t step)
     return step == STEP_BEFORE_START ? RS_END_ADVANCE : RS_END_HOLD;
 }
 
-static anchor run_on(anchor point, const schedule *phases, int64_t server_ns)
+static void run_on(anchor *point, const schedule *phases, int64_t server_ns)
 {
-    if (point.motion == MOTION_RUNNING && server_ns > point.at_ns) {
-        point.remaining_ns -= server_ns - point.at_ns;
-        point.at_ns = server_ns;
+    if (point->motion == MOTION_RUNNING && server_ns > point->at_ns) {
+        point->remaining_ns -= server_ns - point->at_ns;
+        point->at_ns = server_ns;
     }
 
     /* Phases are half-open: the instant of zero belongs to the next one. */
-    while (point.remaining_ns <= 0 && end_of(phases, point.step) == RS_END_ADVANCE) {
-        skip_rounds(phases, &point);
-        enter_next_phase(phases, &point);
+    while (point->remaining_ns <= 0 && end_of(phases, point->step) == RS_END_ADVANCE) {
+        skip_rounds(phases, point);
+        enter_next_phase(phases, point);
     }
-    if (end_of(phases, point.step) == RS_END_HOLD) {
-        point.remaining_ns = max_i64(point.remaining_ns, 0);
+    if (end_of(phases, point->step) == RS_END_HOLD) {
+        point->remaining_ns = max_i64(point->remaining_ns, 0);
     }
-    point.at_ns = max_i64(server_ns, point.at_ns);
-    return point;
+    point->at_ns = max_i64(server_ns, point->at_ns);
 }
 
 anchor anchor_advance(anchor point, const schedule *phases, int64_t server_ns)
 {
     if (point.resumes_ns && server_ns >= point.resumes_ns) {
-        point = run_on(point, phases, point.resumes_ns);
+        run_on(&point, phases, point.resumes_ns);
         point.motion = MOTION_RUNNING;
         point.resumes_ns = 0;
     }
-    return run_on(point, phases, server_ns);
+    run_on(&point, phases, server_ns);
+    return point;
 }
 
 rs_state anchor_state(const anchor *point, const schedule *phases)

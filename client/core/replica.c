@@ -1,13 +1,13 @@
-/* rs_replica: checks each call, follows the connection, and puts the clock, the mirrored match, the
- * player and the requests together. Times are local unless they say otherwise. */
+/* rs_replica: checks each call, and puts the clock, the contact with the server, the mirrored
+ * match, the player and the requests together. Times are local unless they say otherwise. */
 #include "client/core/replica.h"
 
 #include "client/clock/clock.h"
+#include "client/core/contact.h"
 #include "client/core/mirror.h"
 #include "client/core/player.h"
 #include "client/core/requests.h"
 #include "shared/checks.h"
-#include "shared/hash.h"
 #include "shared/nanos.h"
 #include "shared/protocol.h"
 #include "shared/reading.h"
@@ -16,36 +16,19 @@
 
 #define MAX_EVENTS 256
 
-/* At one sample a second: overdue after 2 s of silence, and in holdover after 3 s. */
-#define REPLY_WITHIN_NS (875 * RS_MILLISECOND)
-#define HOLDOVER_NS     RS_SECOND
-
 /* Twice what the server's rate limit charges. */
 #define REQUEST_GAP_NS (40 * RS_MILLISECOND)
 #define PAGE_GAP_NS    (4 * RS_MILLISECOND)
 
-/* What belongs to one connection. A greeting starts it afresh. */
-typedef struct {
-    bool open;
-    bool extended; /* the server speaks version 2 */
-    bool owes_hello;
-    bool owes_echo;
-    uint32_t echo_id;
-    challenge challenge;
-} session;
-
 struct rs_replica {
-    msg_hello hello;
-    session session;
-    bool refused;
-    rs_status status; /* as last announced */
-    int64_t given_ns; /* the caller's latest `now_ns` */
-    int64_t heard_ns;
+    rs_status status;       /* as last announced */
+    int64_t given_ns;       /* the caller's latest `now_ns` */
     int64_t due_ns;         /* no timer is due before this */
     int64_t quiet_until_ns; /* keeps within the server's rate limit */
 
     announcer news;
     rs_clock *clock;
+    contact *contact;
     mirror *mirror;
     player *player;
     requests *requests;
@@ -55,17 +38,18 @@ struct rs_replica {
 static rs_result make_parts(rs_replica *self, const rs_client_config *config)
 {
     REQUIRE((unsigned)config->role <= RS_ROLE_CONTROLLER, RS_ERR_RANGE);
-    self->hello = (msg_hello){.client_id = config->id, .role = config->role};
-    REQUIRE(utf8_copy(self->hello.room, sizeof self->hello.room, config->room), RS_ERR_TEXT);
-    REQUIRE(utf8_copy(self->hello.name, sizeof self->hello.name, config->name), RS_ERR_TEXT);
+    msg_hello hello = {.client_id = config->id, .role = config->role};
+    REQUIRE(utf8_copy(hello.room, sizeof hello.room, config->room), RS_ERR_TEXT);
+    REQUIRE(utf8_copy(hello.name, sizeof hello.name, config->name), RS_ERR_TEXT);
     rs_clock_config timing = {sizeof timing, config->sync, config->resolution_ns};
     TRY(rs_clock_create(&timing, &self->clock));
     self->due_ns = RS_NEVER;
     self->news.events = queue_make(sizeof(rs_event), MAX_EVENTS);
+    self->contact = contact_create(&self->news, self->clock, &hello);
     self->mirror = mirror_create(&self->news);
-    self->player = player_create(&self->news, self->hello.name);
+    self->player = player_create(&self->news, hello.name);
     self->requests = requests_create(&self->news, config->sign, config->key);
-    return self->mirror && self->player && self->requests ? RS_OK : RS_ERR_MEMORY;
+    return self->contact && self->mirror && self->player && self->requests ? RS_OK : RS_ERR_MEMORY;
 }
 
 rs_result rs_replica_create(const rs_client_config *config, rs_replica **replica)
@@ -91,6 +75,7 @@ void rs_replica_destroy(rs_replica *replica)
         requests_destroy(replica->requests);
         player_destroy(replica->player);
         mirror_destroy(replica->mirror);
+        contact_destroy(replica->contact);
         rs_clock_destroy(replica->clock);
         queue_free(&replica->news.events);
         free(replica);
@@ -113,38 +98,22 @@ static rs_result set_time(rs_replica *self, int64_t now_ns)
     return RS_OK;
 }
 
-static int64_t reply_deadline(const rs_replica *self)
-{
-    return self->heard_ns + clock_longest_gap(self->clock) + REPLY_WITHIN_NS;
-}
-
-/* A client that was held up, and so asked late, must still give the server time to answer. */
 int64_t rs_replica_overdue(const rs_replica *replica)
 {
-    if (!replica) {
-        return RS_NEVER;
-    }
-    return max_i64(reply_deadline(replica), clock_waiting_since(replica->clock) + REPLY_WITHIN_NS);
+    return replica ? contact_overdue(replica->contact) : RS_NEVER;
 }
 
 bool replica_server_is_old(const rs_replica *self)
 {
-    return !self->session.extended;
-}
-
-/* When the status will change if the server says no more. */
-static int64_t holdover_deadline(const rs_replica *self, int64_t local_ns)
-{
-    int64_t holdover_ns = reply_deadline(self) + HOLDOVER_NS;
-    return self->session.open && local_ns < holdover_ns ? holdover_ns : RS_NEVER;
+    return !contact_signing(self->contact).extended;
 }
 
 static rs_status status_at(const rs_replica *self, int64_t local_ns)
 {
-    if (self->refused) {
+    if (contact_is_refused(self->contact)) {
         return RS_STATUS_REFUSED;
     }
-    bool in_touch = holdover_deadline(self, local_ns) != RS_NEVER;
+    bool in_touch = contact_silent_from(self->contact, local_ns) != RS_NEVER;
     if (!clock_is_shown(self->clock)) {
         return in_touch ? RS_STATUS_SYNCING : RS_STATUS_CONNECTING;
     }
@@ -180,7 +149,7 @@ static void run_timers(rs_replica *self)
         self->status = status_at(self, now_ns);
         announce(&self->news, &(rs_event){.type = RS_EVENT_CHANGED});
     }
-    int64_t due_ns = holdover_deadline(self, now_ns);
+    int64_t due_ns = contact_silent_from(self->contact, now_ns);
     if (clock_is_shown(self->clock)) {
         int64_t server_ns = clock_server_time(self->clock, now_ns);
         player_follow(self->player, mirror_timeline(self->mirror), new_plan, server_ns);
@@ -207,50 +176,12 @@ rs_result rs_replica_next_event(rs_replica *replica, int64_t now_ns, rs_event *e
 
 /* ---- What comes in ---- */
 
-/* A screen that has been in the match waits for a seat. A newcomer is told, and gives up. */
-static void end_session(rs_replica *self, rs_result result, const char *reason)
+static void take_greeting(rs_replica *self, const message *in)
 {
-    self->session.open = false;
-    self->refused = result == RS_ERR_VERSION || result == RS_ERR_ROOM ||
-                    (result == RS_ERR_FULL && !clock_is_shown(self->clock));
-    rs_event event = {.type = self->refused ? RS_EVENT_REFUSED : RS_EVENT_DROPPED,
-                      .result = result};
-    utf8_append(event.text, sizeof event.text, reason[0] ? reason : rs_strerror(result));
-    announce(&self->news, &event);
-}
-
-static void begin_session(rs_replica *self, const message *in)
-{
-    bool new_server = in->greeting.epoch != self->session.challenge.epoch;
-    bool extended = in->versions.newest >= 2;
-    if (!self->hello.client_id) {
-        self->hello.client_id = hash_number(hash_number(HASH_START, in->greeting.connection),
-                                            (uint64_t)self->news.now_ns);
-    }
-    self->refused = false;
-    self->session = (session){
-        .open = true, .extended = extended, .owes_hello = true, .challenge = in->greeting};
-    clock_connect(self->clock, self->hello.client_id, new_server);
-    mirror_connect(self->mirror, in->greeting, extended);
+    bool new_server = contact_begin(self->contact, in);
+    mirror_connect(self->mirror, in->greeting, !replica_server_is_old(self));
     player_connect(self->player, new_server);
-    requests_connect(self->requests, extended);
-}
-
-static void take_time_reply(rs_replica *self, const msg_time *time, int64_t arrived_ns)
-{
-    if (time->wants_echo) {
-        self->session.owes_echo = true;
-        self->session.echo_id = time->id;
-    }
-    clock_reply reply = {.id = time->id,
-                         .received_ns = time->received_ns,
-                         .sent_ns = time->sent_ns,
-                         .interval_ns = time->interval_ns,
-                         .resolution_ns = time->resolution_ns};
-    if (clock_take(self->clock, &reply, arrived_ns)) {
-        announce(&self->news,
-                 &(rs_event){.type = RS_EVENT_SAMPLE, .sample = *clock_latest(self->clock)});
-    }
+    requests_connect(self->requests, !replica_server_is_old(self));
 }
 
 static void take_roster(rs_replica *self, const player_list *roster)
@@ -264,7 +195,7 @@ static rs_result take_message(rs_replica *self, const message *in, int64_t arriv
 {
     switch (in->type) {
     case MSG_TIME_REPLY:
-        take_time_reply(self, &in->time, arrived_ns);
+        contact_take_time(self->contact, &in->time, arrived_ns);
         return RS_OK;
     case MSG_MATCH:
     case MSG_PHASE:
@@ -296,16 +227,16 @@ static rs_result take_packet(rs_replica *self, const void *bytes, size_t length,
     message in;
     TRY(message_decode(&in, bytes, length, reason));
     if (in.type == MSG_REFUSAL) {
-        end_session(self, in.outcome.result, in.outcome.text);
+        contact_end(self->contact, in.outcome.result, in.outcome.text);
     } else if (in.type == MSG_GREETING) {
-        begin_session(self, &in);
-    } else if (!self->session.open) {
+        take_greeting(self, &in);
+    } else if (!contact_is_open(self->contact)) {
         return RS_OK; /* it was on its way, on the other channel, when the session ended */
     } else {
         rs_result result = take_message(self, &in, arrived_ns);
         TRY(result == RS_ERR_ORDER ? message_unexpected(&in, reason) : result);
     }
-    self->heard_ns = self->news.now_ns;
+    contact_hear(self->contact);
     return RS_OK;
 }
 
@@ -319,58 +250,17 @@ rs_result rs_replica_receive(rs_replica *replica, const void *bytes, size_t leng
     reason[0] = '\0';
     rs_result result = take_packet(replica, bytes, length, arrived_ns, reason);
     if (result != RS_OK) {
-        end_session(replica, result, reason);
+        contact_end(replica->contact, result, reason);
     }
     return result;
 }
 
 /* ---- What goes out ---- */
 
-/* It asks for the name that it was last given, so that two namesakes do not swap. */
-static void write_hello(rs_replica *self, message *out)
-{
-    self->session.owes_hello = false;
-    out->type = MSG_HELLO;
-    out->versions = OUR_VERSIONS;
-    out->hello = self->hello;
-    utf8_copy(out->hello.name, sizeof out->hello.name,
-              self->hello.name[0] ? player_name(self->player) : "");
-    self->hello.last_epoch = self->session.challenge.epoch;
-    out->extended &= requests_sign_hello(self->requests, self->session.challenge, &out->hello);
-}
-
-/* During a sync there is no shown clock yet, but the samples so far have a bound. */
-static int64_t bound_to_report(const rs_replica *self)
-{
-    if (mirror_shows_this_server(self->mirror)) {
-        return clock_bound(self->clock, self->news.now_ns);
-    }
-    const rs_sample *latest = clock_latest(self->clock);
-    return latest->number > 0 ? latest->bound_ns : UNKNOWN_BOUND;
-}
-
-/* These carry or measure a time, so nothing slow may come between `now_ns` and their leaving. */
-static bool next_urgent(rs_replica *self, message *out)
-{
-    if (self->session.owes_hello) {
-        write_hello(self, out);
-    } else if (self->session.owes_echo) {
-        self->session.owes_echo = false;
-        out->type = MSG_ECHO;
-        out->time.id = self->session.echo_id;
-    } else if (clock_ask(self->clock, self->news.now_ns, &out->time.id)) {
-        out->type = MSG_TIME_REQUEST;
-        out->time.bound_ns = bound_to_report(self);
-    } else {
-        return false;
-    }
-    return true;
-}
-
 /* Which of the user's messages is to go next, and from when. A press waits for nothing. */
 static int64_t next_for_user(const rs_replica *self, message_type *type)
 {
-    if (!self->session.open || !mirror_has_match(self->mirror)) {
+    if (!contact_is_open(self->contact) || !mirror_has_match(self->mirror)) {
         *type = 0;
         return RS_NEVER;
     }
@@ -384,8 +274,15 @@ static int64_t next_for_user(const rs_replica *self, message_type *type)
 
 static bool next_message(rs_replica *self, message *out)
 {
-    out->extended = self->session.extended;
-    if (self->session.open && next_urgent(self, out)) {
+    signing_context context = contact_signing(self->contact);
+    out->extended = context.extended;
+    /* These carry or measure a time, so nothing slow may come between `now_ns` and their leaving.
+     */
+    if (contact_next_message(self->contact, player_name(self->player),
+                             mirror_shows_this_server(self->mirror), out)) {
+        if (out->type == MSG_HELLO) {
+            out->extended &= requests_sign_hello(self->requests, context.challenge, &out->hello);
+        }
         return true;
     }
     run_timers(self);
@@ -395,8 +292,6 @@ static bool next_message(rs_replica *self, message *out)
     if (out->type == MSG_BUZZ || out->type == MSG_READY) {
         player_write(self->player, out);
     } else {
-        signing_context context = {self->session.challenge, self->hello.client_id, self->news.room,
-                                   out->extended};
         requests_write(self->requests, context, out);
     }
     bool is_page = out->type == MSG_LIST_REQUEST || out->type == MSG_ROOMS_REQUEST;
@@ -423,7 +318,7 @@ int64_t rs_replica_deadline(const rs_replica *replica)
         return RS_NEVER;
     }
     int64_t due_ns = min_i64(replica->due_ns, next_for_user(replica, &(message_type){0}));
-    if (replica->session.open) {
+    if (contact_is_open(replica->contact)) {
         due_ns = min_i64(due_ns, rs_clock_deadline(replica->clock));
     }
     return max_i64(due_ns, replica->news.now_ns);
@@ -485,14 +380,20 @@ rs_result rs_replica_read(const rs_replica *replica, int64_t local_ns, rs_readin
     REQUIRE_STRUCT(reading);
     rs_clock_reading time = {.size = sizeof time};
     TRY(rs_clock_read(replica->clock, local_ns, &time));
-    rs_reading whole = {.status = status_at(replica, local_ns),
-                        .samples = time.samples,
-                        .samples_needed = time.samples_needed,
-                        .local_ns = local_ns};
-    if (whole.status == RS_STATUS_SYNCED || whole.status == RS_STATUS_HOLDOVER) {
-        read_countdown(replica, &time, &whole);
+    /* A game reads every frame, so the struct is filled in place if it is of today's size. */
+    rs_reading spare;
+    rs_reading *whole = reading->size == sizeof *reading ? reading : &spare;
+    *whole = (rs_reading){.size = sizeof *whole,
+                          .status = status_at(replica, local_ns),
+                          .samples = time.samples,
+                          .samples_needed = time.samples_needed,
+                          .local_ns = local_ns};
+    if (whole->status == RS_STATUS_SYNCED || whole->status == RS_STATUS_HOLDOVER) {
+        read_countdown(replica, &time, whole);
     }
-    STRUCT_GIVE(reading, &whole);
+    if (whole != reading) {
+        STRUCT_GIVE(reading, whole);
+    }
     return RS_OK;
 }
 
