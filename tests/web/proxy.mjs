@@ -10,7 +10,8 @@ import { connect } from "node:net";
 const PREFIX = "/hall";
 
 function selfSigned() {
-    const words = "req -x509 -newkey rsa:2048 -nodes -keyout - -subj /CN=other.test".split(" ");
+    const key = "-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout -";
+    const words = `req -x509 -subj /CN=other.test ${key}`.split(" ");
     const both = execFileSync("openssl", words, { stdio: "pipe" });
     return { key: both, cert: both };
 }
