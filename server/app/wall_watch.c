@@ -38,8 +38,7 @@ static bool next_reading(const rs_authority *authority, rs_reading *room)
 
 static void set_doubt(rs_authority *authority, const rs_reading *room, int64_t doubt_ns)
 {
-    rs_command doubt = {.size = sizeof doubt, .type = RS_COMMAND_DOUBT, .value = doubt_ns};
-    rs_authority_command(authority, room->room, &doubt, rs_now());
+    rs_authority_doubt(authority, room->room, doubt_ns);
 }
 
 static bool awaits_its_start(const rs_reading *room)

@@ -290,6 +290,15 @@ rs_result rs_authority_remove_room(rs_authority *authority, const char *name)
     return RS_OK;
 }
 
+rs_result rs_authority_doubt(rs_authority *authority, const char *name, int64_t step_ns)
+{
+    REQUIRE(authority, RS_ERR_NULL);
+    room *found = rooms_find(authority->rooms, name);
+    REQUIRE(found, RS_ERR_ROOM);
+    room_set_doubt(found, clamp_i64(step_ns, -MAX_SERVER_NS, MAX_SERVER_NS));
+    return RS_OK;
+}
+
 rs_result rs_authority_next_room(const rs_authority *authority, char name[RS_NAME_SIZE])
 {
     REQUIRE(authority && name, RS_ERR_NULL);
@@ -329,12 +338,8 @@ rs_result rs_authority_command(rs_authority *authority, const char *name, const 
     REQUIRE_STRUCT(command);
     rs_command whole = {0};
     STRUCT_TAKE(&whole, command);
-    room *found = rooms_find(authority->rooms, name);
+    const room *found = rooms_find(authority->rooms, name);
     REQUIRE(found, RS_ERR_ROOM);
-    if (whole.type == RS_COMMAND_DOUBT) {
-        room_set_doubt(found, clamp_i64(whole.value, -MAX_SERVER_NS, MAX_SERVER_NS));
-        return RS_OK;
-    }
     request given = {0};
     memcpy(given.change.room, room_name(found), RS_NAME_SIZE);
     TRY(command_from_api(&given.change.command, &whole));

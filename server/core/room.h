@@ -48,7 +48,7 @@ rs_result room_press(room *self, const member *who, incoming_press in);
 /* Tells the players that the start for which they are ready could not be stored. */
 void room_miss_start(const room *self);
 
-/* See RS_COMMAND_DOUBT. */
+/* See rs_authority_doubt. */
 int64_t room_doubt(const room *self);
 void room_set_doubt(room *self, int64_t doubt_ns);
 

@@ -226,12 +226,7 @@ typedef enum rs_command_type {
     RS_COMMAND_ROUNDS = 18,  /* `value` rounds in all, no fewer than this one; 0 is endless */
     RS_COMMAND_TIMEOUT = 19, /* pause, and resume after `value` nanoseconds */
     RS_COMMAND_REOPEN = 20,  /* open the buzzer again, to all but the player who was first */
-    RS_COMMAND_RELOAD = 21,  /* have the server read its matches again: see RS_EVENT_RELOAD */
-
-    /* For rs_authority_command alone. The wall clock that timed this match has since been stepped
-     * by `value`; 0 withdraws that. It only sets `doubt_ns`: at once, unsaved, and with no event.
-     */
-    RS_COMMAND_DOUBT = 64
+    RS_COMMAND_RELOAD = 21   /* have the server read its matches again: see RS_EVENT_RELOAD */
 } rs_command_type;
 
 typedef struct rs_reading {
@@ -299,7 +294,7 @@ typedef struct rs_reading {
     uint16_t web_port;       /* the server's, or 0 */
     bool web_local;          /* its pages can be reached from its own machine alone */
     int64_t start_ns;        /* from an authority: the match's `start_ns` */
-    int64_t doubt_ns;        /* unless 0, the match may be wrong: see RS_COMMAND_DOUBT */
+    int64_t doubt_ns;        /* unless 0, the match may be wrong: see rs_authority_doubt */
 } rs_reading;
 
 /* ---- Commands ------------------------------------------------------------------------------ */
@@ -569,6 +564,10 @@ RS_API rs_result rs_authority_remove_room(rs_authority *authority, const char *r
 RS_API rs_result rs_authority_reload(rs_authority *authority, const rs_match *const *matches,
                                      size_t count, int64_t now_ns);
 RS_API rs_result rs_authority_refuse_reload(rs_authority *authority, const char *reason);
+
+/* Tells a room's clients that the wall clock by which its match was timed has since been stepped by
+ * `step_ns`, or withdraws that with 0. It sets their `doubt_ns` at once, and is not saved. */
+RS_API rs_result rs_authority_doubt(rs_authority *authority, const char *room, int64_t step_ns);
 
 /* Walks the rooms: `room` is "" or an open room's name, and becomes the next one's. RS_NONE at the
  * end. They are in the order of their opening, which a restore keeps. */

@@ -148,9 +148,9 @@ int32_t inside_plan_resends(const enet_inside *self, ENetPeer *peer, bool by_cli
 void inside_send_farewell(const enet_inside *self, uint8_t session)
 {
     enet_uint16 head = htons((uint16_t)(session << ENET_PROTOCOL_HEADER_SESSION_SHIFT));
-    ENetProtocolDisconnect farewell = {
-        .header = {ENET_PROTOCOL_COMMAND_DISCONNECT | ENET_PROTOCOL_COMMAND_FLAG_UNSEQUENCED,
-                   UINT8_MAX}};
+    ENetProtocolDisconnect farewell = {.header = {.command = ENET_PROTOCOL_COMMAND_DISCONNECT |
+                                                             ENET_PROTOCOL_COMMAND_FLAG_UNSEQUENCED,
+                                                  .channelID = UINT8_MAX}};
     ENetBuffer parts[] = {{.data = &head, .dataLength = sizeof head},
                           {.data = &farewell, .dataLength = sizeof farewell}};
     enet_socket_send(self->host->socket, &self->host->receivedAddress, parts, 2);

@@ -13,6 +13,7 @@ typedef enum {
     STEP_CONNECT,
     STEP_DISCONNECT,
     STEP_ANSWER, /* what the machine waits for happens: a time reply, or a save */
+    STEP_EDIT,   /* an authority's rooms are edited, removed or reloaded */
     STEP_KINDS
 } step_kind;
 

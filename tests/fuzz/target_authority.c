@@ -17,7 +17,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 static void add_player(wire *script, uint32_t peer, char room, rng *random)
 {
     static const message_type SAID[] = {MSG_TIME_REQUEST, MSG_ECHO,    MSG_READY,
-                                        MSG_BUZZ,         MSG_COMMAND, MSG_LIST_REQUEST};
+                                        MSG_BUZZ,         MSG_COMMAND, MSG_LIST_REQUEST,
+                                        MSG_ROOMS_REQUEST};
     message hello = extreme_message(MSG_HELLO, random);
     hello.hello.room[0] = room;
     script_add(script, STEP_CONNECT, peer, 0, 0);
@@ -32,7 +33,7 @@ static void add_player(wire *script, uint32_t peer, char room, rng *random)
 void fuzz_make_seeds(void)
 {
     rng random = {1};
-    for (uint32_t i = 0; i < 12; i++) {
+    for (uint32_t i = 0; i <= RS_COMMAND_RELOAD; i++) {
         uint8_t bytes[4096];
         wire script = wire_writer(bytes, sizeof bytes);
         wire_byte(&script, i % 2, 1);
@@ -40,6 +41,9 @@ void fuzz_make_seeds(void)
         add_player(&script, 1, "abc"[i % 3], &random);
         script_add(&script, STEP_COMMAND, i % 3, i, RS_MINUTE);
         script_add(&script, STEP_WAIT, 0, 0, 2 * RS_SECOND);
+        script_add(&script, STEP_EDIT, i % 3, i, i);
+        script_add(&script, STEP_ANSWER, 0, 0, 0);
+        script_add(&script, STEP_COMMAND, i % 3, RS_COMMAND_UNDO, 0);
         fuzz_seed(bytes, script.used);
     }
 }

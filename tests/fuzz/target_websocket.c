@@ -23,15 +23,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     EXPECT(peers && socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0);
     websockets_begin(peers, hear, &open);
     websockets_adopt(peers, ends[0]);
-    EXPECT(open && !websockets_have_room(peers));
+    EXPECT(open);
     for (size_t at = 1, piece = 0; at < length; at += piece) {
         piece = (size_t)min_i64(bytes[0] + 1, (int64_t)(length - at));
         send(ends[1], bytes + at, piece, MSG_NOSIGNAL);
         websockets_read(peers, 0);
     }
     close(ends[1]);
-    for (int turn = 0; !websockets_have_room(peers); turn++) {
-        EXPECT(turn < MOST_TURNS);
+    int turns = 0;
+    while (open) {
+        EXPECT(turns++ < MOST_TURNS);
         websockets_read(peers, 0);
     }
     EXPECT(!open);

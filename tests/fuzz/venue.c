@@ -69,6 +69,27 @@ static void take_readings(const venue *self, const step *next)
     rs_authority_judge(self->authority, next->peer, "round", next->value, self->now_ns, &verdict);
 }
 
+/* Any room may take any of the matches, with any rounds and start. */
+static void edit(const venue *self, const step *next)
+{
+    rs_match match = MATCHES[next->detail / 4 % ROOMS];
+    match.size = sizeof match;
+    match.phase_size = sizeof(rs_phase);
+    match.room = MATCHES[next->peer % ROOMS].room;
+    match.rounds = (uint32_t)(next->value & 7);
+    match.start = (rs_start)(next->value >> 3 & 3);
+    match.start_ns = next->value;
+    if (next->detail % 4 == 0) {
+        rs_authority_update_room(self->authority, &match, self->now_ns);
+    } else if (next->detail % 4 == 1) {
+        rs_authority_reload(self->authority, &(const rs_match *){&match}, 1, self->now_ns);
+    } else if (next->detail % 4 == 2) {
+        rs_authority_remove_room(self->authority, match.room);
+    } else {
+        rs_authority_add_room(self->authority, &match);
+    }
+}
+
 void venue_step(venue *self, const step *next)
 {
     rs_command command = script_command(next);
@@ -84,7 +105,15 @@ void venue_step(venue *self, const step *next)
                              self->now_ns);
         break;
     case STEP_CONNECT:
-        rs_authority_connect(self->authority, next->peer, self->now_ns);
+        if (next->detail == 0) {
+            rs_authority_connect(self->authority, next->peer, self->now_ns);
+        } else {
+            rs_authority_connect_to(self->authority, next->peer, MATCHES[next->detail % ROOMS].room,
+                                    self->now_ns);
+        }
+        break;
+    case STEP_EDIT:
+        edit(self, next);
         break;
     case STEP_DISCONNECT:
         rs_authority_disconnect(self->authority, next->peer);
@@ -110,7 +139,8 @@ void venue_close(venue *self)
     uint8_t bytes[VENUE_SAVE_SIZE];
     size_t length = venue_save(self, bytes);
     venue heir = venue_open(false);
-    EXPECT(rs_authority_restore(heir.authority, bytes, length, 0, heir.now_ns) == RS_OK);
+    rs_result restored = rs_authority_restore(heir.authority, bytes, length, 0, heir.now_ns);
+    EXPECT(restored == RS_OK || restored == RS_ERR_OTHER_MATCH); /* an edit may be refused */
     rs_authority_destroy(heir.authority);
     rs_authority_destroy(self->authority);
 }

@@ -170,7 +170,7 @@ the_header_is_c99_and_cxx() {
 
 the_libraries_offer_the_header_and_nothing_else() {
     header_functions | (! grep -v '^rs_')
-    [ "$(header_functions | wc -l)" -le 50 ]
+    [ "$(header_functions | wc -l)" -le 51 ]
     [ "$(header_functions | grep -c '^rs_clock_')" -le 8 ]
     diff <(header_functions) <(nm -D --defined-only -j "$root/lib/libroundsync.so" | sort)
     diff <(header_functions) <(nm -g --defined-only -j "$root/lib/libroundsync.a" | sort)

@@ -14,7 +14,7 @@ static void expect_ranking(const ranking *box, const char *names, const char *ti
     char got_ties[RS_MAX_LISTED + 1] = "";
     for (uint32_t i = 0; i < box->published; i++) {
         got_names[i] = box->presses[i].who.name[0];
-        got_ties[i] = box->presses[i].late ? 'L' : box->presses[i].tie ? '=' : '.';
+        got_ties[i] = ".=L"[box->presses[i].late ? 2 : box->presses[i].tie];
     }
     cr_expect_str_eq(got_names, names);
     cr_expect_str_eq(got_ties, ties);
