@@ -10,34 +10,22 @@
 #include <string.h>
 #include <sys/wait.h>
 
-typedef struct {
-    const char *clients;
-    const char *seats;
-    double most_mib;
-    double slowest_ms; /* the round trip's 99th percentile; 0 if it has no target */
-} hall;
-
 /* Holds a crowd that presses in every round, and gives the rosters and rankings that each got. */
-static bool hold(hall size, double *messages_each)
+static bool hold(const char *clients, double *messages_each)
 {
-    printf("%s clients for 60 s, all pressing the buzzer in each 15 s round\n", size.clients);
-    endpoint server = rig_server(
-        WORDS("--max-clients", size.seats, "--buzzer", "--round", "10s", "--break", "5s"));
+    printf("%s clients for 60 s, all pressing the buzzer in each 15 s round\n", clients);
+    endpoint server =
+        rig_server(WORDS("--max-clients", "20100", "--buzzer", "--round", "10s", "--break", "5s"));
     child *watcher = launch_client(&server, NULL, NULL);
-    child *load = rig_load(&server, (crowd_shape){.clients = size.clients, .hold = "60s"}, true);
+    child *load = rig_load(&server, (crowd_shape){.clients = clients, .hold = "60s"}, true);
     show("time to join", number(rig_event(load, "holding"), "join_us") / 1e6, "s");
     show("server CPU", 100 * rig_cpu_share(child_pid(server.process), 58 * RS_SECOND), "%");
     json_t *result = rig_load_result(load);
 
     bool met = all_held(result);
-    met &= at_most("server memory, peak", rig_peak_mib(server.process), size.most_mib, "MiB");
+    met &= at_most("server memory, peak", rig_peak_mib(server.process), 100, "MiB");
     show("round trip, median", number(result, "rtt_p50_us") / 1000, "ms");
-    double slow_ms = number(result, "rtt_p99_us") / 1000;
-    if (size.slowest_ms > 0) {
-        met &= at_most("round trip, 99th percentile", slow_ms, size.slowest_ms, "ms");
-    } else {
-        show("round trip, 99th percentile", slow_ms, "ms");
-    }
+    met &= at_most("round trip, 99th percentile", number(result, "rtt_p99_us") / 1000, 5, "ms");
     met &= kept_time(watcher, &server);
     *messages_each = (number(result, "rosters") + number(result, "rankings")) /
                      (number(result, "client_ms") / 60000);
@@ -52,14 +40,30 @@ static bool stage_hold(void)
 {
     double few = 0;
     double many = 0;
-    bool met = hold((hall){"2000", "20100", 100, 5}, &few);
-    met &= hold((hall){"20000", "20100", 100, 5}, &many);
+    bool met = hold("2000", &few);
+    met &= hold("20000", &many);
     return at_most("...against that with 2000 clients", many / few, 1, "x") && met;
 }
 
+/* Nobody presses, and the joining is spread out: the core that plays the crowd can do no more. */
 static bool stage_vast(void)
 {
-    return hold((hall){"50000", "50100", 120, 0}, &(double){0});
+    puts("50000 clients for 60 s");
+    endpoint server = rig_server(WORDS("--max-clients", "50100"));
+    child *watcher = launch_client(&server, NULL, NULL);
+    crowd_shape shape = {.clients = "50000", .hold = "60s", .join_over = "60s"};
+    child *load = rig_load(&server, shape, false);
+    show("time to join", number(rig_event(load, "holding"), "join_us") / 1e6, "s");
+    show("server CPU", 100 * rig_cpu_share(child_pid(server.process), 58 * RS_SECOND), "%");
+    json_t *result = rig_load_result(load);
+    show("round trip, 99th percentile", number(result, "rtt_p99_us") / 1000, "ms");
+    bool met = all_held(result);
+    met &= at_most("server memory, peak", rig_peak_mib(server.process), 120, "MiB");
+    met &= kept_time(watcher, &server);
+    child_free(load);
+    child_free(watcher);
+    child_free(server.process);
+    return met;
 }
 
 /* The joining is spread out, which the plain loop needs. */
