@@ -1,9 +1,29 @@
-/* A packet is refused in words, or it encodes back to the bytes that it came from. */
+/* A packet is refused in words, or it encodes back to what it said. */
 #include "shared/cli/text.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/extreme.h"
 
 #include <string.h>
+
+static bool begins_with_encoding(const void *bytes, size_t length, message *decoded)
+{
+    uint8_t buffer[RS_MAX_PACKET];
+    rs_packet packet;
+    return message_encode(decoded, buffer, &packet) && packet.length <= length &&
+           memcmp(buffer, bytes, packet.length) == 0;
+}
+
+/* Version 2 has several ways to say one thing, such as a whole title beside any cut one. */
+static void expect_stable(message *decoded)
+{
+    uint8_t buffer[RS_MAX_PACKET];
+    rs_packet packet;
+    message again;
+    EXPECT(message_encode(decoded, buffer, &packet));
+    EXPECT(message_decode(&again, buffer, packet.length, (char[RS_TEXT_SIZE]){0}) == RS_OK);
+    EXPECT(again.extended == decoded->extended);
+    EXPECT(begins_with_encoding(buffer, packet.length, &again));
+}
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
@@ -13,11 +33,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     if (message_decode(&decoded, bytes, length, reason) != RS_OK) {
         EXPECT(reason[0] && text_is_utf8(reason));
     } else if (decoded.type < MSG_FIRST_OPTIONAL) {
-        uint8_t again[RS_MAX_PACKET];
-        rs_packet packet;
-        EXPECT(message_encode(&decoded, again, &packet));
-        /* Shorter by any extensions, which are skipped. */
-        EXPECT(packet.length <= length && memcmp(again, bytes, packet.length) == 0);
+        expect_stable(&decoded);
+        /* Unknown extensions, which are skipped, may follow. */
+        EXPECT(decoded.extended || begins_with_encoding(bytes, length, &decoded));
     }
     return 0;
 }
