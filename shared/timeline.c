@@ -47,21 +47,20 @@ static void run_on(anchor *point, const schedule *phases, int64_t server_ns)
         skip_rounds(phases, point);
         enter_next_phase(phases, point);
     }
-    if (end_of(phases, point->step) == RS_END_HOLD) {
-        point->remaining_ns = max_i64(point->remaining_ns, 0);
+    if (point->remaining_ns < 0 && end_of(phases, point->step) == RS_END_HOLD) {
+        point->remaining_ns = 0;
     }
     point->at_ns = max_i64(server_ns, point->at_ns);
 }
 
-anchor anchor_advance(anchor point, const schedule *phases, int64_t server_ns)
+void anchor_advance(anchor *point, const schedule *phases, int64_t server_ns)
 {
-    if (point.resumes_ns && server_ns >= point.resumes_ns) {
-        run_on(&point, phases, point.resumes_ns);
-        point.motion = MOTION_RUNNING;
-        point.resumes_ns = 0;
+    if (point->resumes_ns && server_ns >= point->resumes_ns) {
+        run_on(point, phases, point->resumes_ns);
+        point->motion = MOTION_RUNNING;
+        point->resumes_ns = 0;
     }
-    run_on(&point, phases, server_ns);
-    return point;
+    run_on(point, phases, server_ns);
 }
 
 rs_state anchor_state(const anchor *point, const schedule *phases)
@@ -150,14 +149,14 @@ position timeline_at(const timeline *self, int64_t server_ns)
     }
     const schedule *phases = &line->schedule;
     uint32_t past = count_past(&line->plan, server_ns);
-    position now = {.point =
-                        anchor_advance(line->plan.anchors[past - (past > 0)], phases, server_ns),
+    position now = {.point = line->plan.anchors[past - (past > 0)],
                     .schedule = phases,
                     .coming = past < line->plan.count ? &line->plan.anchors[past] : NULL,
                     .undo = self->plan.undo};
     if (later && (!now.coming || now.coming->at_ns >= later->since_ns)) {
         now.coming = &later->plan.anchors[0];
     }
+    anchor_advance(&now.point, phases, server_ns);
     now.phase = schedule_phase(phases, now.point.step);
     now.state = anchor_state(&now.point, phases);
     now.race = (race){now.point.run, schedule_round(phases, now.point.step), now.point.opening};

@@ -76,7 +76,7 @@ typedef struct {
 } position;
 
 /* Takes time in proportion to the phases in a round, however many rounds have passed. */
-anchor anchor_advance(anchor point, const schedule *phases, int64_t server_ns);
+void anchor_advance(anchor *point, const schedule *phases, int64_t server_ns);
 rs_state anchor_state(const anchor *point, const schedule *phases);
 
 void timeline_free(timeline *self);

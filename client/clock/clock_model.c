@@ -12,11 +12,6 @@ int64_t clock_model_drift(const clock_model *model, int64_t elapsed_ns)
            (span_ns + 999999) / 1000000 * model->slew_ppm;
 }
 
-int64_t clock_model_offset(const clock_model *model, int64_t local_ns)
-{
-    return model->offset_ns + (int64_t)(model->rate * (double)(local_ns - model->local_ns));
-}
-
 int64_t clock_model_bound(const clock_model *model, int64_t local_ns, int64_t offset_ns)
 {
     return max_i64(offset_ns - model->low_ns, model->high_ns - offset_ns) +

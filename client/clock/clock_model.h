@@ -22,7 +22,10 @@ typedef struct {
 int64_t clock_model_drift(const clock_model *model, int64_t elapsed_ns);
 
 /* The best estimate of the offset at any local time. */
-int64_t clock_model_offset(const clock_model *model, int64_t local_ns);
+static inline int64_t clock_model_offset(const clock_model *model, int64_t local_ns)
+{
+    return model->offset_ns + (int64_t)(model->rate * (double)(local_ns - model->local_ns));
+}
 
 /* How far from the truth `offset_ns` can be at that local time. */
 int64_t clock_model_bound(const clock_model *model, int64_t local_ns, int64_t offset_ns);

@@ -48,7 +48,7 @@ int64_t slew_local_time(const slew *self, int64_t server_ns)
     /* The first guess inverts the target's line, which is all there is once the gap has closed. */
     const clock_model *line = &self->leg.target;
     int64_t ahead_ns = server_ns - (line->local_ns + line->offset_ns);
-    int64_t drift_ns = (int64_t)((double)ahead_ns * line->rate / (1 + line->rate));
+    int64_t drift_ns = (int64_t)((double)ahead_ns * (line->rate / (1 + line->rate)));
     int64_t local_ns = clamp_i64(line->local_ns + (ahead_ns - drift_ns), 0, MAX_LOCAL_NS);
     int64_t short_ns = server_ns - slew_server_time(self, local_ns);
     for (int i = 0; i < INVERSE_GUESSES && short_ns != 0; i++) {

@@ -12,7 +12,7 @@ outlook outlook_at(outlook self, const schedule *base, int64_t server_ns)
 {
     schedule phases = outlook_schedule(&self, base);
     self.point.cuts &= self.point.at_ns == server_ns;
-    self.point = anchor_advance(self.point, &phases, server_ns);
+    anchor_advance(&self.point, &phases, server_ns);
     self.point.at_ns = server_ns;
     return self;
 }
