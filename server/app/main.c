@@ -81,7 +81,7 @@ static void announce(const program *self)
     if (parts->pages) {
         pages_announce(parts->pages, &self->options, parts->port.address, parts->log);
     }
-    matches_tell_doubts(self->files, parts->log);
+    matches_tell_ambiguities(self->files, parts->log);
     if (self->finding != STORE_EMPTY) {
         starts_follow(self->files, parts->authority);
     }

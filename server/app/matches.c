@@ -131,18 +131,18 @@ void matches_print(const GPtrArray *files)
         const match_file *file = files->pdata[i];
         fputs(i ? "\n" : "", stdout);
         match_print(stdout, file, clock_read(CLOCK_REALTIME));
-        for (unsigned j = 0; j < file->doubts->len; j++) {
-            report("%s", (const char *)file->doubts->pdata[j]);
+        for (unsigned j = 0; j < file->ambiguities->len; j++) {
+            report("%s", (const char *)file->ambiguities->pdata[j]);
         }
     }
 }
 
-void matches_tell_doubts(const GPtrArray *files, journal *log)
+void matches_tell_ambiguities(const GPtrArray *files, journal *log)
 {
     for (unsigned i = 0; i < files->len; i++) {
         const match_file *file = files->pdata[i];
-        for (unsigned j = 0; j < file->doubts->len; j++) {
-            journal_warn(log, "%s", (const char *)file->doubts->pdata[j]);
+        for (unsigned j = 0; j < file->ambiguities->len; j++) {
+            journal_warn(log, "%s", (const char *)file->ambiguities->pdata[j]);
         }
     }
 }

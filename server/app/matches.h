@@ -13,6 +13,6 @@ GPtrArray *matches_load(const server_options *options, problem *why);
 /* For --check. */
 void matches_print(const GPtrArray *files);
 
-void matches_tell_doubts(const GPtrArray *files, journal *log);
+void matches_tell_ambiguities(const GPtrArray *files, journal *log);
 
 #endif

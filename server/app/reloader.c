@@ -96,7 +96,7 @@ static void hand_over(const GPtrArray *files, rs_authority *authority, journal *
         moved[i] = starts_settle(file, authority);
         matches[i] = &file->match;
     }
-    matches_tell_doubts(files, log);
+    matches_tell_ambiguities(files, log);
     rs_result result = rs_authority_reload(authority, matches, files->len, rs_now());
     for (unsigned i = 0; result == RS_OK && i < files->len; i++) {
         if (moved[i]) {

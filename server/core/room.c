@@ -14,7 +14,7 @@
 #define START_AGAIN_NS (10 * RS_SECOND)
 #define NO_START       "all are ready, but the server cannot store the start; it will try again"
 
-#define DOUBT_TICK_NS (50 * RS_MILLISECOND)
+#define NAMING_TICK_NS (50 * RS_MILLISECOND)
 
 /* A caller that is this many phases behind is told of the present one only. */
 #define MAX_PHASES_BEHIND 10000
@@ -32,7 +32,7 @@ struct room {
 
     phase_watch watch;
     int64_t watch_due_ns;
-    int64_t doubts_due_ns;
+    int64_t naming_due_ns;
     int64_t start_held_until_ns;
     bool owes_stop; /* the first press has come in the phase that began at... */
     int64_t stop_began_ns;
@@ -342,9 +342,9 @@ void room_restore(room *self, record *match, buzzer *presses, int64_t now_ns)
 
 static int64_t settle_names(room *self, int64_t now_ns, int64_t patience_ns)
 {
-    if (now_ns >= self->doubts_due_ns) {
-        self->doubts_due_ns = now_ns + DOUBT_TICK_NS;
-        for (uint32_t left = roster_doubts(self->roster); left > 0; left--) {
+    if (now_ns >= self->naming_due_ns) {
+        self->naming_due_ns = now_ns + NAMING_TICK_NS;
+        for (uint32_t left = roster_unnamed(self->roster); left > 0; left--) {
             naming found = roster_settle_name(self->roster, now_ns, patience_ns);
             if (found.named) {
                 buzzer_name(self->buzzer, self->record, member_identity(found.named));
@@ -355,7 +355,7 @@ static int64_t settle_names(room *self, int64_t now_ns, int64_t patience_ns)
             }
         }
     }
-    return roster_doubts(self->roster) > 0 ? self->doubts_due_ns : RS_NEVER;
+    return roster_unnamed(self->roster) > 0 ? self->naming_due_ns : RS_NEVER;
 }
 
 /* True if there was any. */

@@ -17,11 +17,11 @@
 #define MAX_NAMESAKES 16
 
 /* After a stall of the server everybody looks silent, until their packets have been read. */
-#define LEAST_DOUBT_NS RS_SECOND
+#define LEAST_UNNAMED_NS RS_SECOND
 
 struct member {
     list in_roster;
-    list in_doubt;
+    list in_unnamed;
     table_node by_name;
     table_node by_client;
     identity identity;
@@ -36,9 +36,9 @@ struct member {
 
 struct roster {
     list members;
-    list doubtful;
-    uint32_t doubts;
-    uint32_t doubtful_players;
+    list unnamed;
+    uint32_t unnamed_count;
+    uint32_t unnamed_players;
     table names;
     table clients;
     player_list list;
@@ -51,7 +51,7 @@ roster *roster_create(void)
     roster *self = calloc(1, sizeof *self);
     if (self) {
         list_init(&self->members);
-        list_init(&self->doubtful);
+        list_init(&self->unnamed);
     }
     return self;
 }
@@ -75,7 +75,7 @@ static bool is_player(const member *who)
     return (who->role == RS_ROLE_PLAYER && !who->anonymous) || who->ready;
 }
 
-/* One in doubt may be a player who is counted already. */
+/* An unnamed one may be a player who is counted already. */
 static void count(roster *self, const member *who, int sign)
 {
     if (!member_is_screen(who)) {
@@ -85,8 +85,8 @@ static void count(roster *self, const member *who, int sign)
     self->list.screens += change;
     self->changed = true;
     if (!who->identity.name[0]) {
-        self->doubts += change;
-        self->doubtful_players += is_player(who) ? change : 0;
+        self->unnamed_count += change;
+        self->unnamed_players += is_player(who) ? change : 0;
     } else {
         self->list.player_total += is_player(who) ? change : 0;
         self->list.ready_total += who->ready ? change : 0;
@@ -146,21 +146,21 @@ static member *try_naming(roster *self, member *who)
 
 naming roster_settle_name(roster *self, int64_t now_ns, int64_t patience_ns)
 {
-    member *who = ITEM_OF(self->doubtful.next, member, in_doubt);
-    list_remove(&who->in_doubt);
+    member *who = ITEM_OF(self->unnamed.next, member, in_unnamed);
+    list_remove(&who->in_unnamed);
     member *holder = try_naming(self, who);
     if (!holder) {
         return (naming){.named = who};
     }
-    list_append(&self->doubtful, &who->in_doubt);
+    list_append(&self->unnamed, &who->in_unnamed);
     bool gone =
-        now_ns - holder->heard_ns >= patience_ns && now_ns - who->joined_ns >= LEAST_DOUBT_NS;
+        now_ns - holder->heard_ns >= patience_ns && now_ns - who->joined_ns >= LEAST_UNNAMED_NS;
     return (naming){.gone = gone ? holder : NULL};
 }
 
-uint32_t roster_doubts(const roster *self)
+uint32_t roster_unnamed(const roster *self)
 {
-    return self->doubts;
+    return self->unnamed_count;
 }
 
 /* ---- Coming and going ---- */
@@ -185,7 +185,7 @@ member *roster_admit(roster *self, uint32_t peer, const msg_hello *hello, int64_
     table_add(&self->clients, &who->by_client, hello->client_id);
     count(self, who, +1);
     if (member_is_screen(who) && try_naming(self, who)) {
-        list_append(&self->doubtful, &who->in_doubt);
+        list_append(&self->unnamed, &who->in_unnamed);
     }
     return who;
 }
@@ -194,7 +194,7 @@ void roster_release(roster *self, member *who)
 {
     count(self, who, -1);
     list_remove(&who->in_roster);
-    list_remove(&who->in_doubt);
+    list_remove(&who->in_unnamed);
     table_remove(&self->clients, &who->by_client);
     if (who->identity.name[0]) {
         table_remove(&self->names, &who->by_name);
@@ -228,14 +228,14 @@ void roster_set_ready(roster *self, member *who, bool ready)
 void roster_clear_ready(roster *self)
 {
     for (member *who = NULL;
-         self->list.ready_total + self->doubtful_players > 0 && (who = roster_next(self, who));) {
+         self->list.ready_total + self->unnamed_players > 0 && (who = roster_next(self, who));) {
         roster_set_ready(self, who, false);
     }
 }
 
 bool roster_all_ready(const roster *self, uint32_t min_players)
 {
-    return self->doubtful_players == 0 && self->list.ready_total == self->list.player_total &&
+    return self->unnamed_players == 0 && self->list.ready_total == self->list.player_total &&
            self->list.ready_total >= min_players;
 }
 

@@ -1,7 +1,7 @@
 /* Who is in a room, under which name, and who is ready.
  *
  * A name is a player. A newcomer whose name is taken may be the same player back after a crash, or
- * another of that name. It is in doubt until the holder is either heard from or found to be gone.
+ * another of that name. It stays unnamed until the holder is either heard from or found to be gone.
  */
 #ifndef SERVER_CORE_ROSTER_H
 #define SERVER_CORE_ROSTER_H
@@ -28,9 +28,9 @@ typedef struct {
     member *gone;  /* it holds a name that is wanted, and has been silent for `patience_ns` */
 } naming;
 
-/* Looks at each member in doubt in turn, one for each call. */
+/* Looks at each unnamed member in turn, one for each call. */
 naming roster_settle_name(roster *self, int64_t now_ns, int64_t patience_ns);
-uint32_t roster_doubts(const roster *self);
+uint32_t roster_unnamed(const roster *self);
 
 void roster_set_ready(roster *self, member *who, bool ready);
 void roster_clear_ready(roster *self);
@@ -45,7 +45,7 @@ int64_t roster_deadline(const roster *self);
 
 uint32_t member_peer(const member *self);
 const identity *member_identity(const member *self);
-const char *member_name(const member *self); /* while in doubt, the one that it asked for */
+const char *member_name(const member *self); /* while unnamed, the one that it asked for */
 bool member_is_screen(const member *self);
 bool member_is_ready(const member *self);
 bool member_holds_up_start(const member *self);

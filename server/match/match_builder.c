@@ -148,7 +148,7 @@ static bool set_key(match_builder *self, match_key key, char *value)
         return problem_set(&self->cause, "%s: %s", name, why.text);
     }
     if (why.text[0]) {
-        g_ptr_array_add(self->file->doubts,
+        g_ptr_array_add(self->file->ambiguities,
                         g_strdup_printf("%s:%u: %s: %s", self->path, self->line, name, why.text));
     }
     return true;

@@ -9,7 +9,7 @@ match_file *match_file_new(void)
     match_file *file = g_new0(match_file, 1);
     file->match =
         (rs_match){.size = sizeof file->match, .title = "", .phase_size = sizeof(rs_phase)};
-    file->doubts = g_ptr_array_new_with_free_func(g_free);
+    file->ambiguities = g_ptr_array_new_with_free_func(g_free);
     file->texts = g_string_chunk_new(RS_TITLE_SIZE);
     return file;
 }
@@ -20,7 +20,7 @@ void match_file_free(match_file *file)
         return;
     }
     g_clear_pointer(&file->start.zone, g_time_zone_unref);
-    g_ptr_array_unref(file->doubts);
+    g_ptr_array_unref(file->ambiguities);
     g_string_chunk_free(file->texts);
     g_free(file->phases);
     g_free(file);

@@ -11,7 +11,7 @@ typedef struct {
     const char *zone;        /* as the file names it, or null */
     const char *room_source; /* "FILE:LINE", or "FILE" */
     const char *start_source;
-    GPtrArray *doubts; /* "FILE:LINE: ..." for each value that may be meant otherwise */
+    GPtrArray *ambiguities; /* "FILE:LINE: ..." for each value that may be meant otherwise */
 
     rs_phase *phases;
     GStringChunk *texts;

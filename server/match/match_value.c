@@ -77,7 +77,7 @@ bool match_value_duration(const char *value, int64_t least_ns, int64_t *duration
         return problem_set(why, "bad duration '%s': it must be at least %" PRId64 "ms", value,
                            least_ns / RS_MILLISECOND);
     }
-    duration_is_doubtful(value, why);
+    duration_is_ambiguous(value, why);
     return true;
 }
 

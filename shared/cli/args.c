@@ -121,9 +121,9 @@ int64_t args_duration(args *self)
     if (cause) {
         args_fail("%s: bad duration '%s': %s", self->flag, value, cause);
     }
-    problem doubt;
-    if (duration_is_doubtful(value, &doubt)) {
-        report("%s: %s", self->flag, doubt.text);
+    problem readings;
+    if (duration_is_ambiguous(value, &readings)) {
+        report("%s: %s", self->flag, readings.text);
     }
     return duration_ns;
 }

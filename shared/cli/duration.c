@@ -139,7 +139,7 @@ static const char *read_clock(reader *self)
     return BAD_FORM;
 }
 
-/* For a number that ends the text. 0 if that leaves it in doubt, as in 1s5 or 1h90. */
+/* For a number that ends the text. 0 if that leaves it open, as in 1s5 or 1h90. */
 static int64_t implied_unit(decimal number, int64_t last_unit_ns)
 {
     if (last_unit_ns == NO_UNIT) {
@@ -229,13 +229,13 @@ const char *duration_parse_signed(const char *text, int64_t *duration_ns)
     return parse(text, true, duration_ns);
 }
 
-bool duration_is_doubtful(const char *text, problem *doubt)
+bool duration_is_ambiguous(const char *text, problem *readings)
 {
     reader read;
     if (read_duration(&read, text, true) || !read.as_clock_ns) {
         return false;
     }
-    problem_set(doubt, "'%s' is taken as %s; for %s, write %s", text,
+    problem_set(readings, "'%s' is taken as %s; for %s, write %s", text,
                 duration_in_words(read.total_ns).text, duration_in_words(read.as_clock_ns).text,
                 duration_format(read.as_clock_ns).text);
     return true;

@@ -17,8 +17,8 @@ const char *duration_parse(const char *text, int64_t *duration_ns);
 /* The same, after an optional + or -. */
 const char *duration_parse_signed(const char *text, int64_t *duration_ns);
 
-/* Is it read as a decimal but may be meant as on a clock, like 1.30? `doubt` then names both. */
-bool duration_is_doubtful(const char *text, problem *doubt);
+/* Is it read as a decimal but may be meant as on a clock, like 1.30? `readings` then names both. */
+bool duration_is_ambiguous(const char *text, problem *readings);
 
 typedef struct {
     char text[64];

@@ -39,9 +39,9 @@ static bool take_duration(rs_command *command, const char *argument, problem *wh
     if (cause) {
         return problem_set(why, "%s: bad duration '%s': %s", name, argument, cause);
     }
-    problem doubt;
-    if (duration_is_doubtful(argument, &doubt)) {
-        report("%s: %s", name, doubt.text);
+    problem readings;
+    if (duration_is_ambiguous(argument, &readings)) {
+        report("%s: %s", name, readings.text);
     }
     return true;
 }

@@ -16,7 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
         EXPECT(again_ns == duration_ns);
         EXPECT(!duration_parse(duration_in_words(duration_ns).text, &again_ns));
         EXPECT(again_ns == duration_ns);
-        duration_is_doubtful(text, &(problem){""});
+        duration_is_ambiguous(text, &(problem){""});
     }
     free(text);
     return 0;

@@ -79,17 +79,18 @@ Test(duration, a_sign_may_be_any_dash)
 
 Test(duration, a_decimal_that_looks_like_a_clock_stays_a_decimal_and_both_are_named)
 {
-    problem doubt;
+    problem readings;
     expect_read("1.30", MS(1300));
-    cr_assert(duration_is_doubtful("1.30", &doubt));
-    cr_expect_str_eq(doubt.text,
+    cr_assert(duration_is_ambiguous("1.30", &readings));
+    cr_expect_str_eq(readings.text,
                      "'1.30' is taken as 1.3 seconds; for 1 minute 30 seconds, write 1m30s");
-    cr_assert(duration_is_doubtful("-2,45h", &doubt));
-    cr_expect(strstr(doubt.text, "2 hours 27 minutes; for 2 hours 45 minutes"), "%s", doubt.text);
+    cr_assert(duration_is_ambiguous("-2,45h", &readings));
+    cr_expect(strstr(readings.text, "2 hours 27 minutes; for 2 hours 45 minutes"), "%s",
+              readings.text);
 
     static const char *const PLAIN[] = {"1.3", "1.30s", "1.75m", "2.00h", "1:30", "1.30x"};
     for (size_t i = 0; i < COUNT(PLAIN); i++) {
-        cr_expect_not(duration_is_doubtful(PLAIN[i], &doubt), "%s", PLAIN[i]);
+        cr_expect_not(duration_is_ambiguous(PLAIN[i], &readings), "%s", PLAIN[i]);
     }
 }
 

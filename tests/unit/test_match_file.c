@@ -166,14 +166,15 @@ Test(match_file, a_misspelt_zone_is_refused_by_name)
     match_file_free(parse(PHASE));
 }
 
-Test(match_file, a_bare_number_is_seconds_and_one_like_a_clock_is_doubted)
+Test(match_file, a_bare_number_is_seconds_and_one_like_a_clock_is_called_ambiguous)
 {
     expect_printed("[phase a]\nlength = 50\n", "; 50 seconds\n");
     match_file *file = parse(PHASE "[phase b]\nlength = 1.30\n");
     cr_expect_eq(file->phases[1].length_ns, MS(1300));
-    cr_assert_eq(file->doubts->len, 1);
-    cr_expect_str_eq(file->doubts->pdata[0], "events/cup.ini:4: length: '1.30' is taken as 1.3 "
-                                             "seconds; for 1 minute 30 seconds, write 1m30s");
+    cr_assert_eq(file->ambiguities->len, 1);
+    cr_expect_str_eq(file->ambiguities->pdata[0],
+                     "events/cup.ini:4: length: '1.30' is taken as 1.3 "
+                     "seconds; for 1 minute 30 seconds, write 1m30s");
     match_file_free(file);
 }
 
