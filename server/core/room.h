@@ -69,7 +69,7 @@ bool room_end_draft(room *self, bool adopt, int64_t now_ns);
 void room_save(wire *w, const room *self);
 
 /* Takes over the record, and the buzzer unless that is null. */
-void room_restore(room *self, record *match, buzzer *presses, int64_t now_ns);
+void room_restore(room *self, record *match, buzzer *presses, int64_t doubt_ns, int64_t now_ns);
 
 /* ---- Timers ---- */
 

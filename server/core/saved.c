@@ -4,6 +4,7 @@
 #include "server/core/receipts.h"
 #include "shared/checks.h"
 #include "shared/hash.h"
+#include "shared/layout.h"
 #include "shared/nanos.h"
 
 #define MAGIC  UINT32_C(0x52535354) /* "RSST" */
@@ -19,6 +20,7 @@ typedef struct {
     char name[RS_NAME_SIZE];
     record *record; /* owned, as is the next */
     buzzer *buzzer;
+    int64_t doubt_ns;
     bool is_guess; /* format 1, and the match has been edited in some way since */
     bool is_taken;
 } saved_room;
@@ -96,6 +98,7 @@ static rs_result read_room(restoration *self, wire *w, saved_room *saved)
     } else {
         record_layout(w, saved->record);
         buzzer_layout(w, saved->buzzer);
+        wire_server_time(w, &saved->doubt_ns);
         memcpy(saved->name, schedule_of(saved->record)->head.room, sizeof saved->name);
     }
     return RS_OK;
@@ -190,7 +193,7 @@ static void apply(restoration *self)
         record *fresh = record_create(
             &match, record_timeline(room_record(one))->plan.anchors[0].run, self->now_ns);
         if (fresh) {
-            room_restore(one, fresh, NULL, self->now_ns);
+            room_restore(one, fresh, NULL, 0, self->now_ns);
         }
     }
     for (size_t i = self->rooms.count; i-- > 0;) {
@@ -198,7 +201,7 @@ static void apply(restoration *self)
         if (saved->is_taken) {
             room *one = rooms_find(all, saved->name);
             buzzer_excuse(saved->buzzer, self->head.server_ns, self->now_ns);
-            room_restore(one, saved->record, saved->buzzer, self->now_ns);
+            room_restore(one, saved->record, saved->buzzer, saved->doubt_ns, self->now_ns);
             rooms_move_to_front(all, one);
             *saved = (saved_room){0};
         }

@@ -566,7 +566,7 @@ RS_API rs_result rs_authority_reload(rs_authority *authority, const rs_match *co
 RS_API rs_result rs_authority_refuse_reload(rs_authority *authority, const char *reason);
 
 /* Tells a room's clients that the wall clock by which its match was timed has since been stepped by
- * `step_ns`, or withdraws that with 0. It sets their `doubt_ns` at once, and is not saved. */
+ * `step_ns`, or withdraws that with 0. It sets their `doubt_ns` at once, and is then saved. */
 RS_API rs_result rs_authority_doubt(rs_authority *authority, const char *room, int64_t step_ns);
 
 /* Walks the rooms: `room` is "" or an open room's name, and becomes the next one's. RS_NONE at the

@@ -99,7 +99,7 @@ static rs_reading after_undo(rs_authority *server, int64_t now_ns)
 }
 
 /* It was given `rounds 4`, `goto 2`, a press by Ada, `reopen`, another press, a message and
- * `pause 2h`. */
+ * `pause 2h`, and is in doubt. */
 Test(state_file, format_2_opens_whole)
 {
     state_file state = state_in(STATE_2);
@@ -111,6 +111,7 @@ Test(state_file, format_2_opens_whole)
     rs_reading reading = read_at(server, 0);
     cr_expect(reading.round == 2 && reading.rounds == 4 && reading.colour == RS_COLOUR(0x1e90ff));
     cr_expect(strcmp(reading.display, "49:55") == 0 && reading.timeout_ns / RS_MINUTE == 60);
+    cr_expect_eq(reading.doubt_ns, -20 * RS_MINUTE);
     cr_expect(told_to_newcomer(server, MSG_STANDING).standing.barred);
     message said = told_to_newcomer(server, MSG_NOTICE);
     cr_expect_str_eq(said.notice.text, "Финал");
@@ -122,6 +123,42 @@ Test(state_file, format_2_opens_whole)
     cr_expect_eq(after_undo(server, SECONDS(3)).rounds, 3);
     rs_authority_destroy(server);
     free(state.bytes);
+}
+
+/* Answers each request to save, into `bytes`. Returns the last one's length, or 0. */
+static size_t save_if_asked(rs_authority *server, uint8_t *bytes, size_t capacity)
+{
+    size_t length = 0;
+    for (rs_event event = {.size = sizeof event};
+         rs_authority_next_event(server, 0, &event) == RS_OK;) {
+        if (event.type == RS_EVENT_SAVE) {
+            cr_assert_eq(rs_authority_save(server, 0, bytes, capacity, &length), RS_OK);
+            rs_authority_saved(server, NULL, 0);
+        }
+    }
+    return length;
+}
+
+Test(state_file, a_doubt_and_its_withdrawal_are_each_saved)
+{
+    problem why;
+    match_file *file = match_file_load(MATCH_2, &why);
+    rs_authority *server = NULL;
+    rs_authority_config config = {.size = sizeof config, .durable = true};
+    rs_authority_create(&config, 0, &server);
+    cr_assert_eq(rs_authority_add_room(server, &file->match), RS_OK);
+    uint8_t bytes[4096];
+    save_if_asked(server, bytes, sizeof bytes);
+    for (int64_t doubt_ns = RS_MINUTE; doubt_ns >= 0; doubt_ns -= RS_MINUTE) {
+        rs_authority_doubt(server, NULL, doubt_ns);
+        size_t length = save_if_asked(server, bytes, sizeof bytes);
+        rs_authority *restarted = match_in(MATCH_2, NULL);
+        cr_assert_eq(rs_authority_restore(restarted, bytes, length, 0, 0), RS_OK);
+        cr_expect_eq(read_at(restarted, 0).doubt_ns, doubt_ns);
+        rs_authority_destroy(restarted);
+    }
+    rs_authority_destroy(server);
+    match_file_free(file);
 }
 
 Test(state_file, with_the_time_unknown_it_comes_back_paused)
