@@ -97,10 +97,10 @@ async function measureSize(browser, venue, compress) {
     report(`to load the largest page, ${how}`, Math.max(...sizes), "KB", 150);
 }
 
+const browser = await Browser.open();
 const venue = await Venue.open({ main: "[phase round]\nlength = 10m" });
-const browser = new Browser();
 try {
-    console.log(`The pages, in ${(await browser.send("Browser.getVersion")).product} on loopback`);
+    console.log(`The pages, in ${browser.product} on loopback`);
     await sleep(2000); // for the browser to finish starting
     await measureError(browser, venue);
     await measureOpening(browser, venue);

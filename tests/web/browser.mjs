@@ -2,7 +2,7 @@
 
 import { spawn } from "node:child_process";
 import { EventEmitter, once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, openSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { until } from "./programs.mjs";
@@ -25,14 +25,31 @@ const FLAGS = [
 ];
 
 export class Browser extends EventEmitter {
+    // Resolves once it answers, or rejects with what it said as it died.
+    static async open() {
+        const browser = new Browser();
+        const answer = await Promise.race([browser.send("Browser.getVersion"), browser.exited]);
+        if (!answer.product) {
+            const said = readFileSync(browser.log, "utf8");
+            await browser.close();
+            throw new Error(`Chromium did not start:\n${said}`);
+        }
+        browser.product = answer.product;
+        return browser;
+    }
+
     constructor() {
         super();
         this.setMaxListeners(0);
         this.profile = mkdtempSync(join(tmpdir(), "roundsync-chromium-"));
+        this.log = join(this.profile, "stderr");
         const program = process.env.CHROMIUM ?? "chromium";
         this.process = spawn(program, [...FLAGS, `--user-data-dir=${this.profile}`], {
-            stdio: ["ignore", "ignore", "ignore", "pipe", "pipe"],
+            stdio: ["ignore", "ignore", openSync(this.log, "w"), "pipe", "pipe"],
         });
+        this.exited = once(this.process, "exit");
+        // A broken pipe is only the first sign of an exit.
+        this.process.stdio.slice(3).forEach((pipe) => pipe.on("error", () => {}));
         this.calls = 0;
         let unread = "";
         this.process.stdio[4].setEncoding("utf8").on("data", (text) => {
@@ -65,9 +82,8 @@ export class Browser extends EventEmitter {
     }
 
     async close() {
-        const exited = once(this.process, "exit");
         this.process.stdio[3].end();
-        await exited;
+        await this.exited;
         rmSync(this.profile, { recursive: true, force: true, maxRetries: 10 });
     }
 }

@@ -48,7 +48,7 @@ export function runScenes(pattern) {
     test("the pages", { concurrency: AT_ONCE }, async (all) => {
         const chosen = scenes.filter(({ name }) => pattern.test(name));
         assert.notEqual(chosen.length, 0);
-        const browser = new Browser();
+        const browser = await Browser.open();
         await Promise.all(chosen.map((each) => all.test(each.name, () => stage(browser, each))));
         await browser.close();
     });

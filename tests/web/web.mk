@@ -2,7 +2,8 @@
 
 ifneq ($(WEB),no)
 
-TEST_PACKAGES += chromium nodejs openssl python3
+# Chromium needs its own sandbox wherever a user may not make namespaces, as in a chroot.
+TEST_PACKAGES += chromium chromium-sandbox nodejs openssl python3
 
 .PHONY: test-web bench-web
 test: test-web
