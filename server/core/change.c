@@ -93,20 +93,46 @@ static rs_result draft_edit(const change *self, const rooms *all, timing when,
     return RS_OK;
 }
 
+static undoable latest_undoable(const rooms *all)
+{
+    undoable latest = {0};
+    for (const room *one = NULL; (one = rooms_next(all, one));) {
+        undoable own = record_undoable(room_record(one));
+        latest = own.command && own.given_ns >= latest.given_ns ? own : latest;
+    }
+    return latest;
+}
+
+/* A command to all rooms may not have moved this one, whose own earlier command is then no part of
+ * taking it back. */
+static bool was_spared(const room *one, undoable undone)
+{
+    undoable own = record_undoable(room_record(one));
+    return undone.all_rooms && !(own.all_rooms && own.given_ns == undone.given_ns);
+}
+
+static void add_remark(char words[RS_TEXT_SIZE], const room *about, bool took, const char *remark)
+{
+    const char *const parts[] = {words[0] ? "; " : "", took ? "in '" : "not in '", room_name(about),
+                                 "': ", remark};
+    for (size_t i = 0; remark[0] && i < sizeof parts / sizeof parts[0]; i++) {
+        utf8_append(words, RS_TEXT_SIZE, parts[i]);
+    }
+}
+
 /* A room that has finished, say, does not keep the others from pausing. */
 static rs_result draft_everywhere(const change *self, const rooms *all, timing when,
                                   char words[RS_TEXT_SIZE])
 {
+    undoable undone = self->command.type == RS_COMMAND_UNDO ? latest_undoable(all) : (undoable){0};
     rs_result outcome = RS_ERR_ROOM;
     for (room *one = NULL; (one = rooms_next(all, one));) {
-        char reason[RS_TEXT_SIZE] = "";
-        rs_result result = room_draft_command(one, &self->command, when, reason);
-        const char *const refusal[] = {words[0] ? "; not in '" : "not in '", room_name(one),
-                                       "': ", reason};
-        for (size_t i = 0; result != RS_OK && i < sizeof refusal / sizeof refusal[0]; i++) {
-            utf8_append(words, RS_TEXT_SIZE, refusal[i]);
+        if (!was_spared(one, undone)) {
+            char remark[RS_TEXT_SIZE] = "";
+            rs_result result = room_draft_command(one, &self->command, when, remark);
+            add_remark(words, one, result == RS_OK, remark);
+            outcome = outcome == RS_OK ? RS_OK : result;
         }
-        outcome = outcome == RS_OK ? RS_OK : result;
     }
     return outcome;
 }

@@ -12,7 +12,7 @@
 #define MAX_BARS RS_MAX_LISTED
 
 typedef struct {
-    rs_command_type command;
+    undoable what;
     outlook before;
 } undo_entry;
 
@@ -110,6 +110,11 @@ int64_t record_start(const record *self)
     return self->start_ns;
 }
 
+undoable record_undoable(const record *self)
+{
+    return self->undo_count ? self->undo[self->undo_count - 1].what : (undoable){0};
+}
+
 /* Follows the race back through each reopening. */
 bool record_bars(const record *self, race which, const identity *who)
 {
@@ -145,7 +150,7 @@ static void plan_outlook(record *self, outlook next, bool afresh, int64_t now_ns
     self->latest = outlook_within_limits(next);
     self->line.schedule = played;
     points->anchors[points->count++] = self->latest.point;
-    points->undo = self->undo_count ? self->undo[self->undo_count - 1].command : RS_COMMAND_NONE;
+    points->undo = record_undoable(self).command;
     points->revision++;
 }
 
@@ -170,7 +175,7 @@ static rs_result undo(record *self, outlook *next, char note[RS_TEXT_SIZE])
     REQUIRE(self->undo_count > 0, RS_ERR_NO_UNDO);
     const undo_entry *latest = &self->undo[--self->undo_count];
     utf8_append(note, RS_TEXT_SIZE, "took back ");
-    utf8_append(note, RS_TEXT_SIZE, command_name(latest->command));
+    utf8_append(note, RS_TEXT_SIZE, command_name(latest->what.command));
     uint32_t rewinds = next->point.rewinds;
     *next = outlook_at(latest->before, &self->line.schedule, next->point.at_ns);
     next->point.rewinds = (uint32_t)max_i64(next->point.rewinds, rewinds) + 1;
@@ -187,7 +192,7 @@ static void add_bar(record *self, const anchor *reopened, const identity *first)
               .who = first ? *first : (identity){0}};
 }
 
-static rs_result steer(record *self, outlook *next, const msg_command *command,
+static rs_result steer(record *self, outlook *next, const msg_command *command, int64_t given_ns,
                        const char **refusal)
 {
     const outlook before = *next;
@@ -202,7 +207,8 @@ static rs_result steer(record *self, outlook *next, const msg_command *command,
     if (outlook_has_moved(&before, next)) {
         drop_oldest(self->undo, sizeof(undo_entry), &self->undo_count,
                     self->undo_count == RS_MAX_UNDO);
-        self->undo[self->undo_count++] = (undo_entry){command->type, outlook_within_limits(before)};
+        self->undo[self->undo_count++] = (undo_entry){{command->type, command->all_rooms, given_ns},
+                                                      outlook_within_limits(before)};
     }
     return result;
 }
@@ -228,8 +234,9 @@ rs_result record_command(record *self, const msg_command *command, const identit
     outlook next = outlook_then(self, when.at_ns);
     const anchor before = next.point;
     const char *refusal = NULL;
-    rs_result result = command->type == RS_COMMAND_UNDO ? undo(self, &next, words)
-                                                        : steer(self, &next, command, &refusal);
+    rs_result result = command->type == RS_COMMAND_UNDO
+                           ? undo(self, &next, words)
+                           : steer(self, &next, command, when.given_ns, &refusal);
     if (result != RS_OK) {
         utf8_append(words, RS_TEXT_SIZE, refusal ? refusal : rs_strerror(result));
         return result;
@@ -358,7 +365,9 @@ void record_layout(wire *w, record *self)
     wire_u32(w, &self->last_opening);
     wire_uint(w, &self->undo_count, 1, RS_MAX_UNDO);
     for (uint32_t i = 0; i < self->undo_count; i++) {
-        WIRE_ENUM(w, self->undo[i].command, RS_COMMAND_RELOAD);
+        WIRE_ENUM(w, self->undo[i].what.command, RS_COMMAND_RELOAD);
+        wire_bool(w, &self->undo[i].what.all_rooms);
+        wire_server_time(w, &self->undo[i].what.given_ns);
         outlook_layout(w, &self->undo[i].before);
     }
     wire_uint(w, &self->bar_count, 1, MAX_BARS);

@@ -16,6 +16,13 @@ typedef struct {
     int64_t at_ns;
 } timing;
 
+/* A command that has moved the match, and can be undone. */
+typedef struct {
+    rs_command_type command;
+    bool all_rooms;
+    int64_t given_ns;
+} undoable;
+
 /* Null if memory has run out. */
 record *record_create(const description *match, uint64_t run, int64_t now_ns);
 record *record_copy(const record *other);
@@ -24,6 +31,7 @@ void record_destroy(record *self);
 const timeline *record_timeline(const record *self);
 const notice *record_notice(const record *self);
 int64_t record_start(const record *self);
+undoable record_undoable(const record *self); /* zeros if there is none */
 bool record_bars(const record *self, race which, const identity *who);
 
 /* These two are for a copy. After a refusal, destroy it. `words` gets the reason, or a note.

@@ -180,6 +180,34 @@ SCENARIO(corrections, one_command_reaches_all_rooms_at_one_instant, 3)
     CHECK_NEAR(first_seen(far, 0, RS_STATE_PAUSED), first_seen(desk, 0, RS_STATE_PAUSED), MS(1));
 }
 
+static const char *note_on(screen *desk, rs_command command)
+{
+    give(desk, command);
+    sim_run(desk->world, SECONDS(1));
+    return events_last(&desk->events, RS_EVENT_COMMAND)->note;
+}
+
+SCENARIO(corrections, undoing_a_command_to_all_rooms_spares_those_that_it_did_not_move, 3)
+{
+    static const rs_match ROOMS[] = {MATCH(CUP_PHASES, .room = "a"), MATCH(CUP_PHASES, .room = "b"),
+                                     MATCH(CUP_PHASES, .room = "c")};
+    server_start(world, (server_config){.matches = ROOMS, .match_count = 3, .durable = true});
+    screen *desk = screen_add(world, (screen_config){.has_key = true});
+    run_to(world, SECONDS(5));
+    server_command(world, "b", COMMAND(RS_COMMAND_FINISH));
+    server_command(world, "c", COMMAND(RS_COMMAND_PAUSE));
+    sim_run(world, SECONDS(1));
+    note_on(desk, COMMAND(RS_COMMAND_PAUSE, .all_rooms = true));
+    server_restart(world);
+    run_until_synced(world);
+    const rs_command undo = COMMAND(RS_COMMAND_UNDO, .all_rooms = true);
+    CHECK_TEXT(note_on(desk, undo), "in 'a': took back pause");
+    CHECK_EQUAL(server_read(world, "a").state, RS_STATE_RUNNING);
+    CHECK_EQUAL(server_read(world, "b").state, RS_STATE_FINISHED);
+    CHECK_EQUAL(server_read(world, "c").state, RS_STATE_PAUSED);
+    CHECK(strstr(note_on(desk, undo), "in 'b': took back finish; in 'c': took back pause"));
+}
+
 /* ---- Edits ---- */
 
 static const rs_phase EDITED_PHASES[] = {
