@@ -195,8 +195,30 @@ static rs_event_type next_news(const buzzer *self, contest *one, const position 
     return one->is_final ? RS_EVENT_FINAL : RS_EVENT_RESULT;
 }
 
+/* Once a reopening has been undone, the race before it stands, and is to have the last word. */
+static void forget_withdrawn(buzzer *self, race now)
+{
+    for (size_t i = 0; i < RACES_KEPT; i++) {
+        contest *one = self->contests[i];
+        if (!one || !one->is_final || one->race.run != now.run ||
+            one->race.opening <= now.opening) {
+            continue;
+        }
+        contest *standing = find(self, (race){now.run, one->race.round, now.opening});
+        if (standing) {
+            standing->is_final = false;
+            standing->final_ns = RS_NEVER;
+            free(one);
+            self->contests[i] = NULL;
+        }
+    }
+}
+
 bool buzzer_next_event(buzzer *self, const position *now, int64_t now_ns, rs_event *event)
 {
+    if (now) {
+        forget_withdrawn(self, now->race);
+    }
     for (size_t i = 0; i < RACES_KEPT; i++) {
         contest *one = self->contests[i];
         rs_event_type type = one ? next_news(self, one, now, now ? now_ns : RS_NEVER - 1) : 0;

@@ -151,6 +151,24 @@ SCENARIO(quiz, the_first_press_stops_the_clock_and_reopening_bars_its_player, 5)
     CHECK(shown(players[1])->pressed && !shown(players[1])->barred);
 }
 
+SCENARIO(quiz, after_an_undone_reopening_the_first_race_has_the_last_word, 12)
+{
+    server_start(world, (server_config){.matches = &QUIZ, .durable = true});
+    screen *players[] = {add_player(world, "Ada"), add_player(world, "Bo")};
+    run_to(world, OPENS_NS + SECONDS(1));
+    CHECK_EQUAL(press(players[0]), RS_OK);
+    sim_run(world, SECONDS(2));
+    server_command(world, NULL, COMMAND(RS_COMMAND_REOPEN));
+    sim_run(world, SECONDS(2));
+    CHECK_EQUAL(press(players[1]), RS_OK);
+    sim_run(world, SECONDS(rng_between(&world->random, 2, 20))); /* within the question, or after */
+    server_command(world, NULL, COMMAND(RS_COMMAND_UNDO));
+    run_to(world, SECONDS(39));
+    CHECK_EQUAL(events_count(&world->server.events, RS_EVENT_FINAL), 3);
+    CHECK_TEXT(events_last(&world->server.events, RS_EVENT_FINAL)->players[0].name, "Ada");
+    CHECK_TEXT(ranking_on(players[1]), "Ada");
+}
+
 SCENARIO(quiz, the_servers_own_outage_is_not_held_against_any_player, 30)
 {
     static const char *const NAMES[] = {"a", "b", "c", "d"};
