@@ -95,6 +95,11 @@ static void show_dialog(controls *self, dialog_kind dialog)
     self->question[0] = '\0';
 }
 
+static bool names_undo(const rs_reading *seen)
+{
+    return seen->undo != RS_COMMAND_NONE && !seen->pending;
+}
+
 static void ask(controls *self, board *known, dialog_kind dialog)
 {
     const rs_reading *seen = &self->seen;
@@ -107,7 +112,7 @@ static void ask(controls *self, board *known, dialog_kind dialog)
     SAY(self->question, "%s", DIALOGS[dialog].question);
     if (dialog == DIALOG_ROUND) {
         SAY(self->question, ", to make %u?", seen->rounds + 1);
-    } else if (dialog == DIALOG_UNDO && seen->undo != RS_COMMAND_NONE && !seen->pending) {
+    } else if (dialog == DIALOG_UNDO && names_undo(seen)) {
         SAY(self->question, " (%s)?", command_name(seen->undo));
     } else if (dialog == DIALOG_UNDO) {
         SAY(self->question, "?");
@@ -261,6 +266,13 @@ static rs_command obey(controls *self, board *known, key_code key, const rs_read
     if (controls_editing(self)) {
         return edit(self, known, key);
     }
+    if (key == 'y' && self->dialog == DIALOG_UNDO && names_undo(&self->seen) &&
+        reading->undo != self->seen.undo) {
+        self->seen = *reading;
+        ask(self, known, DIALOG_UNDO);
+        board_notify(known, self->pressed_ns, "Another command came in between: Y undoes that");
+        return NOTHING;
+    }
     if (self->question[0]) {
         return answer(self, key);
     }
@@ -270,6 +282,19 @@ static rs_command obey(controls *self, board *known, key_code key, const rs_read
     }
     return self->is_operator ? press_as_operator(self, known, key)
                              : player_command(key, self->pressed_ns);
+}
+
+/* A change of time that is keyed straight after S, N or B is for the phase which that begins,
+ * though the screen had yet to show it. */
+static const rs_reading *phase_meant(controls *self, rs_command_type type, const rs_reading *now)
+{
+    if (type == RS_COMMAND_START || type == RS_COMMAND_NEXT || type == RS_COMMAND_BACK) {
+        self->moving_until_ns = now->server_ns + REST_NS;
+    }
+    bool follows_move = (type == RS_COMMAND_ADD || type == RS_COMMAND_SET) &&
+                        self->seen.server_ns < self->moving_until_ns &&
+                        now->began_ns < self->moving_until_ns;
+    return follows_move ? NULL : &self->seen;
 }
 
 /* ---- Telling commands from typing ----------------------------------------------------------- */
@@ -310,6 +335,6 @@ rs_command controls_press(controls *self, board *known, key_code key, const rs_r
         board_notify(known, pressed_ns, "No more at once than can be undone: wait a second");
         return NOTHING;
     }
-    command.seen = &self->seen;
+    command.seen = phase_meant(self, command.type, reading);
     return command;
 }

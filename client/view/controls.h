@@ -42,7 +42,8 @@ typedef struct {
     char question[96]; /* what the dialog asks; empty for a card that only shows something */
     editor draft;
 
-    rs_reading seen; /* as it was when the command's first key was pressed */
+    rs_reading seen;         /* as it was when the command's first key was pressed */
+    int64_t moving_until_ns; /* server time by which our latest change of phase has shown */
     int64_t pressed_ns;
     bool typing;
     int in_a_row; /* commands since the keys last rested */

@@ -1,4 +1,5 @@
 #include "client/view/controls.h"
+#include "shared/cli/duration.h"
 #include "shared/cli/text.h"
 #include "tests/support/test.h"
 
@@ -43,6 +44,40 @@ Test(controls, reset_asks_first)
     cr_expect_eq(press(&keys, "n").type, 0, "N for no must not mean next");
     cr_expect_eq(press(&keys, "y").type, 0);
     cr_expect_eq(press(&keys, "xy").type, RS_COMMAND_RESET);
+}
+
+static rs_command press_at(controls *keys, key_code key, int64_t now_ns, rs_reading reading)
+{
+    reading.server_ns = now_ns;
+    return controls_press(keys, &(board){0}, key, &reading, now_ns);
+}
+
+Test(controls, undo_asks_again_if_it_would_take_back_another_command)
+{
+    controls keys = {.is_operator = true};
+    press_at(&keys, 'z', SECONDS(1), (rs_reading){.undo = RS_COMMAND_ADD});
+    const rs_reading later = {.undo = RS_COMMAND_NEXT};
+    cr_expect_eq(press_at(&keys, 'y', SECONDS(2), later).type, 0);
+    cr_expect_str_eq(keys.question, "Undo the last command (next)?");
+    cr_expect_eq(press_at(&keys, 'y', SECONDS(3), later).type, RS_COMMAND_UNDO);
+}
+
+Test(controls, a_time_keyed_straight_after_start_is_for_the_phase_that_starts)
+{
+    controls keys = {.is_operator = true};
+    const rs_reading before = {0};
+    const rs_reading started = {.began_ns = MS(5300)};
+    press_at(&keys, 's', MS(5000), before);
+    cr_expect_null(press_at(&keys, '+', MS(5100), before).seen);
+    cr_expect_not_null(press_at(&keys, 'n', MS(5100), before).seen, "or a phase could be skipped");
+    press_at(&keys, 'c', MS(5200), before);
+    keys.parse_duration = duration_parse;
+    controls_type(&keys, &(board){0}, "43m", 0);
+    controls slow = keys;
+    cr_expect_null(press_at(&keys, KEY_ENTER, MS(8000), started).seen);
+    cr_expect_not_null(press_at(&keys, '+', MS(9000), started).seen);
+    cr_expect_not_null(
+        press_at(&slow, KEY_ENTER, MS(9000), (rs_reading){.began_ns = MS(8500)}).seen);
 }
 
 Test(controls, escape_backs_out_and_never_quits)
