@@ -12,7 +12,7 @@ const char *rs_strerror(rs_result result)
         [-RS_ERR_BACKWARDS] = "time ran backwards",
         [-RS_ERR_ORDER] = "the call does not fit at this point",
         [-RS_ERR_PEER] = "no such peer is connected",
-        [-RS_ERR_MATCH] = "the phases are missing or out of order, or the room's name is taken",
+        [-RS_ERR_MATCH] = "a phase is missing or out of order, or the room's name is taken",
         [-RS_ERR_MEMORY] = "out of memory",
         [-RS_ERR_SYSTEM] = "no socket or thread could be had",
         [-RS_ERR_ADDRESS] = "the address is not HOST or HOST:PORT with a port from 1 to 65535",

@@ -126,8 +126,9 @@ void notice_outcome(notice_line *self, const rs_event *event, bool touch)
     } else if (event->result == RS_ERR_LOST) {
         post(self, event->local_ns, "Your press was lost: it did not reach the server in time");
     } else {
-        post(self, event->local_ns, "Refused (%s): %s", command_name(event->command),
-             event_reason(event));
+        post(self, event->local_ns, "%s (%s): %s",
+             event->result == RS_ERR_TIMEOUT ? "Unconfirmed" : "Refused",
+             command_name(event->command), event_reason(event));
         self->about_press = event->command == RS_COMMAND_BUZZ;
     }
 }

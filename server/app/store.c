@@ -162,8 +162,11 @@ store_finding store_restore(store *self, rs_authority *authority, problem *why)
     free(saved.bytes);
     free(text);
     if (result != RS_OK) {
-        problem_set(why, "%s: %s; the file is left untouched (move it away to start afresh)",
-                    self->path, rs_strerror(result));
+        problem_set(why, "%s: %s; the file is left untouched (%smove it away to start afresh)",
+                    self->path, rs_strerror(result),
+                    result == RS_ERR_OTHER_MATCH
+                        ? "if this is the same match, take the edit back to go on; if not, "
+                        : "");
         return STORE_UNUSABLE;
     }
     if (state_file_same_boot(&saved.clocks, &now)) {
