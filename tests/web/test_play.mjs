@@ -77,3 +77,16 @@ scene("markup in a name, a title or a message stays text", { main: QUIZ }, async
         assert.equal(await page.run(() => document.querySelectorAll("main img").length), 0);
     }
 });
+
+scene("a page that is left gives up its seat, and Back takes it again", { main: QUESTION },
+    async ({ visit, venue }) => {
+        const page = await visit("?name=Hall");
+        await page.shows(".round", /^Round 1$/);
+        await page.follow("#play");
+        const left = await venue.server.heard("leave", ({ name }) => name === "Hall");
+        await venue.ctl("next");
+        await page.run(() => void setTimeout(() => history.back()));
+        await venue.server.heard("join", ({ local_us }) => local_us > left.local_us);
+        await page.shows(".round", /^Round 2$/);
+        assert.deepEqual(venue.server.events.filter(({ event }) => event === "dropped"), []);
+    });

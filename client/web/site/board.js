@@ -65,7 +65,7 @@ open({ room: "", role: "controller" }).then(async (lister) => {
     });
     new ResizeObserver(arrange).observe(grid);
     offerFullScreen();
-    keepAwake();
+    keepAwake({ unattended: true });
     for (let lists = 0; ; lists++) {
         const rooms = await lister.rooms();
         const turns = Math.max(Math.ceil(rooms.length / MOST_TILES), 1);

@@ -8,6 +8,10 @@ export const query = new URLSearchParams(location.search);
 // It is there for a browser that cannot run this file.
 find("#trouble").hidden = true;
 
+// A page that is kept for the Back button is frozen, and would hold its seat in silence.
+addEventListener("pagehide", Timer.hangUpAll);
+addEventListener("pageshow", (event) => event.persisted && location.reload());
+
 /**
  * Opens a timer, or says on the page why it cannot.
  * @param {Options} options
@@ -82,8 +86,11 @@ export function present(timer, drawMore, clean = false) {
     follow(timer, draw, clean);
 }
 
-/** Only https has a wake lock. Elsewhere the page says what to do. */
-export function keepAwake() {
+/**
+ * Only https has a wake lock. Elsewhere the page says what to do. That goes by itself only where
+ * nobody may be there to tap it, for buttons must not move under a thumb.
+ */
+export function keepAwake({ unattended = false } = {}) {
     const advice = find("#awake");
     let dismissed = false;
     const ask = async () => {
@@ -94,7 +101,9 @@ export function keepAwake() {
     };
     const dismiss = () => (advice.hidden = dismissed = true);
     advice.onclick = dismiss;
-    setTimeout(dismiss, 20000);
+    if (unattended) {
+        setTimeout(dismiss, 20000);
+    }
     document.addEventListener("visibilitychange", ask);
     ask();
 }

@@ -83,6 +83,12 @@ export class Timer extends EventTarget {
         return timer;
     }
 
+    /** Ends every timer's connection at once, where close() waits for the Worker. */
+    static hangUpAll() {
+        worker?.terminate();
+        worker = undefined;
+    }
+
     /** @private */
     constructor() {
         super();

@@ -20,5 +20,5 @@ open({ name: query.get("name") ?? "", role: "watcher" }).then((timer) => {
     offerSound(timer, true);
     onKey("m", find("#sound"));
     offerFullScreen();
-    keepAwake();
+    keepAwake({ unattended: true });
 });
