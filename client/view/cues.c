@@ -66,7 +66,8 @@ static cue_set cues_within_phase(const cues *self, const rs_reading *reading)
     for (int i = 0; i < RS_MAX_WARNINGS && reading->warn_ns[i] > 0; i++) {
         set.due[CUE_WARN] |= crosses(self, reading, reading->warn_ns[i]);
     }
-    set.due[CUE_COUNT] = counts_down(self->remaining_ns, reading->remaining_ns);
+    set.due[CUE_COUNT] = reading->state == RS_STATE_RUNNING &&
+                         counts_down(self->remaining_ns, reading->remaining_ns);
     return set;
 }
 

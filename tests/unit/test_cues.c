@@ -152,6 +152,16 @@ Test(cues, added_time_arms_them_again)
     cr_expect_str_eq(self.heard, "end warn count count count end ");
 }
 
+Test(cues, a_clock_that_stands_is_not_counted_down_by_a_correction)
+{
+    screen self = join(RS_STATE_PAUSED, 0, SECONDS(6));
+    snap(&self, RS_STATE_PAUSED, 0, MS(2900));
+    cr_expect_str_empty(self.heard);
+    snap(&self, RS_STATE_RUNNING, 0, MS(2900));
+    run_for(&self, MS(2500));
+    cr_expect_str_eq(self.heard, "count count ");
+}
+
 Test(cues, a_reset_starts_afresh_without_an_end)
 {
     screen self = join(RS_STATE_RUNNING, 5, SECONDS(5));
