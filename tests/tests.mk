@@ -31,6 +31,11 @@ endef
 $(foreach name,$(SUITES),$(eval $(call suite,$(name))))
 test-e2e: all
 
+# The README's command uses every core, unless -j says otherwise. Other goals may need their order.
+ifeq ($(filter-out deps,$(MAKECMDGOALS)),test)
+MAKEFLAGS += -j$(shell nproc)
+endif
+
 .PHONY: test sanitize
 test: ## run every test (or test-unit, test-sim, test-e2e, with TEST_FLAGS='--filter SUITE/*')
 
