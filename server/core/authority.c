@@ -296,6 +296,7 @@ rs_result rs_authority_doubt(rs_authority *authority, const char *name, int64_t 
     room *found = rooms_find(authority->rooms, name);
     REQUIRE(found, RS_ERR_ROOM);
     room_set_doubt(found, clamp_i64(step_ns, -MAX_SERVER_NS, MAX_SERVER_NS));
+    commands_save_by(authority->commands, authority->now_ns);
     return RS_OK;
 }
 

@@ -35,7 +35,6 @@ struct room {
     int64_t watch_due_ns;
     int64_t naming_due_ns;
     int64_t start_held_until_ns;
-    bool owes_save;
     bool owes_stop; /* the first press has come in the phase that began at... */
     int64_t stop_began_ns;
 };
@@ -178,9 +177,7 @@ int64_t room_doubt(const room *self)
 void room_set_doubt(room *self, int64_t doubt_ns)
 {
     self->doubt_ns = doubt_ns;
-    self->owes_save = true;
     broadcast(self, OWE_STANDING);
-    wake(self, 0);
 }
 
 static void write_standing(const room *self, const identity *who, race which, msg_standing *out)
@@ -406,9 +403,7 @@ room_wishes room_run_timers(room *self, int64_t now_ns, int64_t patience_ns)
 {
     position now = timeline_at(line_of(self), now_ns);
     int64_t due_ns = settle_names(self, now_ns, patience_ns);
-    room_wishes wishes = {.sender = "",
-                          .save = announce_rankings(self, &now, now_ns) || self->owes_save};
-    self->owes_save = false;
+    room_wishes wishes = {.sender = "", .save = announce_rankings(self, &now, now_ns)};
     wish_for_command(self, now_ns, &wishes);
     broadcast(self, roster_publish(self->roster, now_ns) ? OWE_ROSTER : 0);
     announce_phases(self, now_ns);
