@@ -36,11 +36,6 @@ static bool next_reading(const rs_authority *authority, rs_reading *room)
            rs_authority_read(authority, name, rs_now(), room) == RS_OK;
 }
 
-static void set_doubt(rs_authority *authority, const rs_reading *room, int64_t doubt_ns)
-{
-    rs_authority_doubt(authority, room->room, doubt_ns);
-}
-
 static bool awaits_its_start(const rs_reading *room)
 {
     return room->start == RS_START_AT && room->step < 0;
@@ -49,7 +44,7 @@ static bool awaits_its_start(const rs_reading *room)
 static void doubt_room(rs_authority *authority, const rs_reading *room, int64_t step_ns,
                        journal *log)
 {
-    set_doubt(authority, room, room->doubt_ns + step_ns);
+    rs_authority_doubt(authority, room->room, room->doubt_ns + step_ns);
     journal_warn(
         log, "[%s] the wall clock was set %s by %s after the match was timed by it, so %s",
         room->room, step_ns > 0 ? "forward" : "back", duration_in_words(imaxabs(step_ns)).text,
@@ -89,6 +84,13 @@ static bool sets_the_time(rs_command_type type)
            type == RS_COMMAND_FINISH;
 }
 
+static void withdraw_doubt(rs_authority *authority, const rs_reading *room)
+{
+    if (room->doubt_ns != 0) {
+        rs_authority_doubt(authority, room->room, 0);
+    }
+}
+
 /* A reload takes effect a lead later, so a room whose start it moves still reads as before it. */
 void wall_watch_hear(rs_authority *authority, const rs_event *event)
 {
@@ -97,11 +99,16 @@ void wall_watch_hear(rs_authority *authority, const rs_event *event)
         !(reloads || sets_the_time(event->command))) {
         return;
     }
-    for (rs_reading room = {.size = sizeof room}; next_reading(authority, &room);) {
-        bool meant = reloads ? awaits_its_start(&room)
-                             : !event->room[0] || strcmp(event->room, room.room) == 0;
-        if (meant && room.doubt_ns != 0) {
-            set_doubt(authority, &room, 0);
+    rs_reading room = {.size = sizeof room};
+    if (!reloads && event->room[0]) {
+        if (rs_authority_read(authority, event->room, rs_now(), &room) == RS_OK) {
+            withdraw_doubt(authority, &room);
+        }
+        return;
+    }
+    while (next_reading(authority, &room)) {
+        if (!reloads || awaits_its_start(&room)) {
+            withdraw_doubt(authority, &room);
         }
     }
 }
