@@ -9,7 +9,7 @@
 #include "shared/cli/json_event.h"
 #include "shared/cli/key.h"
 #include "shared/cli/signals.h"
-#include "shared/cli/web_link.h"
+#include "shared/os/address.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -39,7 +39,7 @@ static bool create_authority(program *self)
                                   .max_peers = loop_peers(&self->parts),
                                   .web_port = web_port(self->parts.pages),
                                   .web_local =
-                                      web_link_is_loopback(self->parts.port.address.sin_addr),
+                                      address_is_loopback(self->parts.port.address.sin_addr),
                                   .max_clients = self->options.max_clients,
                                   .sign = self->has_key ? key_sign : NULL,
                                   .key = &self->key,

@@ -4,6 +4,7 @@
 #include "shared/cli/json_event.h"
 #include "shared/cli/text.h"
 #include "shared/cli/web_link.h"
+#include "shared/os/address.h"
 
 #include <arpa/inet.h>
 #include <unistd.h>
@@ -48,7 +49,7 @@ void pages_announce(const web *pages, const server_options *options, struct sock
                     journal *log)
 {
     web_link link =
-        web_link_make(inet_ntoa(udp.sin_addr), web_port(pages), web_link_is_loopback(udp.sin_addr));
+        web_link_make(inet_ntoa(udp.sin_addr), web_port(pages), address_is_loopback(udp.sin_addr));
     journal_write(log, json_event("web", rs_now(), json_pack("{ss}", "link", link.text)),
                   "open %s in a browser%s; players open %splay", link.text,
                   link.local ? " on this machine" : "", link.text);

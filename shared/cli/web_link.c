@@ -1,6 +1,7 @@
 #include "shared/cli/web_link.h"
 
 #include "shared/cli/text.h"
+#include "shared/os/address.h"
 
 #include <arpa/inet.h>
 #include <ctype.h>
@@ -15,18 +16,13 @@
 
 #define HOST_SIZE 254
 
-bool web_link_is_loopback(struct in_addr address)
-{
-    return ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
-}
-
 static bool means_this_machine(const char *host)
 {
     struct in_addr address;
     if (inet_pton(AF_INET, host, &address) != 1) {
         return !host[0] || strcasecmp(host, "localhost") == 0;
     }
-    return address.s_addr == INADDR_ANY || web_link_is_loopback(address);
+    return address.s_addr == INADDR_ANY || address_is_loopback(address);
 }
 
 /* Hardware is listed before the bridges of containers, and a tunnel cannot broadcast. */

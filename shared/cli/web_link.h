@@ -28,8 +28,6 @@ web_link web_link_make(const char *host, uint16_t port, bool loopback);
 /* Adds `before`, such as "?room=", and then the bytes as a link must have them. */
 void web_link_append(char *link, size_t size, const char *before, const void *bytes, size_t length);
 
-bool web_link_is_loopback(struct in_addr address);
-
 /* False if the text is too long, or this build is without the web. */
 bool qr_code_make(qr_code *code, const char *text);
 

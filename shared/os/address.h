@@ -12,4 +12,9 @@ rs_result address_lookup(const char *name, uint16_t port, struct sockaddr_in *ad
 /* "HOST" or "HOST:PORT". A null or empty host is 127.0.0.1. */
 rs_result address_parse(const char *text, struct sockaddr_in *address);
 
+static inline bool address_is_loopback(struct in_addr address)
+{
+    return ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+}
+
 #endif

@@ -5,6 +5,7 @@
 #include "shared/cli/report.h"
 #include "shared/cli/signals.h"
 #include "shared/cli/text.h"
+#include "shared/os/address.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
@@ -49,7 +50,7 @@ static struct sockaddr_in parse_server(const char *text)
     struct sockaddr_in server = {.sin_family = AF_INET, .sin_port = htons((uint16_t)port)};
     if (inet_pton(AF_INET, strcmp(host, "localhost") == 0 ? "127.0.0.1" : host, &server.sin_addr) !=
             1 ||
-        ntohl(server.sin_addr.s_addr) >> IN_CLASSA_NSHIFT != IN_LOOPBACKNET) {
+        !address_is_loopback(server.sin_addr)) {
         args_fail("--to must be on loopback, such as 127.0.0.1:7340, not '%s'", text);
     }
     return server;

@@ -58,7 +58,7 @@ static struct sockaddr_in loopback_address(const char *text)
     if (result != RS_OK) {
         args_fail("%s: %s", text, rs_strerror(result));
     }
-    if (ntohl(address.sin_addr.s_addr) >> IN_CLASSA_NSHIFT != IN_LOOPBACKNET) {
+    if (!address_is_loopback(address.sin_addr)) {
         args_fail("%s is not a loopback address", text);
     }
     return address;
