@@ -187,7 +187,9 @@ static void *write_state(void *argument)
     }
     /* In case they have been deleted. */
     lock_beside(self->target, &self->locks[LOCK_BESIDE_TARGET]);
-    lock_beside(self->path, &self->locks[LOCK_BESIDE_LINK]);
+    if (strcmp(self->path, self->target) != 0) {
+        lock_beside(self->path, &self->locks[LOCK_BESIDE_LINK]);
+    }
     free(text);
     bell_ring(self->done);
     return NULL;
