@@ -11,7 +11,7 @@ bool command_is_operators(rs_command_type type)
            (type >= RS_COMMAND_SET && type <= RS_COMMAND_RELOAD);
 }
 
-static bool depends_on_phase(rs_command_type type)
+bool command_depends_on_phase(rs_command_type type)
 {
     return type == RS_COMMAND_ADD || type == RS_COMMAND_SET || type == RS_COMMAND_NEXT ||
            type == RS_COMMAND_BACK || type == RS_COMMAND_GOTO || type == RS_COMMAND_REOPEN;
@@ -33,8 +33,9 @@ rs_result command_from_api(msg_command *out, const rs_command *in)
     REQUIRE(in->value >= -RS_MAX_LENGTH && in->value <= RS_MAX_LENGTH, RS_ERR_RANGE);
     *out = (msg_command){.type = in->type, .value = in->value, .all_rooms = in->all_rooms};
     REQUIRE(utf8_copy(out->text, sizeof out->text, in->text), RS_ERR_TEXT);
-    return in->seen && !in->all_rooms && depends_on_phase(in->type) ? take_seen(out, in->seen)
-                                                                    : RS_OK;
+    return in->seen && !in->all_rooms && command_depends_on_phase(in->type)
+               ? take_seen(out, in->seen)
+               : RS_OK;
 }
 
 void command_sign(const msg_command *command, signing_context context, rs_sign_fn *sign, void *key,

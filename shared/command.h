@@ -5,6 +5,7 @@
 #include "shared/message.h"
 
 bool command_is_operators(rs_command_type type);
+bool command_depends_on_phase(rs_command_type type);
 
 /* Checks a command from the public API and copies it. */
 rs_result command_from_api(msg_command *out, const rs_command *in);

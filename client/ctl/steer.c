@@ -3,6 +3,7 @@
 #include "shared/cli/json_event.h"
 #include "shared/cli/text.h"
 #include "shared/cli/typed_command.h"
+#include "shared/command.h"
 #include "shared/names.h"
 
 #include <ctype.h>
@@ -13,18 +14,12 @@
  * one of them can end it. */
 #define TOGETHER_NS (200 * RS_MILLISECOND)
 
-static bool depends_on_the_phase(rs_command_type type)
-{
-    return type == RS_COMMAND_ADD || type == RS_COMMAND_SET || type == RS_COMMAND_NEXT ||
-           type == RS_COMMAND_BACK || type == RS_COMMAND_GOTO || type == RS_COMMAND_REOPEN;
-}
-
 static bool give(call *self)
 {
     /* It is not synced, and so stands for the phase in which this connection joins. */
     static const rs_reading ON_JOINING = {.size = sizeof ON_JOINING};
     rs_command command = self->options->command;
-    if (depends_on_the_phase(command.type)) {
+    if (command_depends_on_phase(command.type)) {
         command.seen = &ON_JOINING;
     }
     while (command.seen && rs_now() < self->launched_ns + TOGETHER_NS) {
