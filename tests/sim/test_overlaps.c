@@ -48,13 +48,20 @@ SCENARIO(overlaps, a_press_from_before_a_reopening_does_not_stop_the_new_race, 3
     CHECK(shown(player)->buzzer);
 }
 
-SCENARIO(overlaps, a_leader_whose_name_is_in_doubt_is_barred_like_any_other, 3)
+/* Ada falls silent, joins anew, and presses before the server knows that the old one is gone. */
+static screen *come_back_and_press(screen *ada)
+{
+    screen_suspend(ada, RS_HOUR);
+    screen *again = screen_add(ada->world, (screen_config){.name = "Ada"});
+    sim_run(ada->world, MS(500));
+    press(again);
+    return again;
+}
+
+SCENARIO(overlaps, a_leader_whose_name_is_unsettled_is_barred_like_any_other, 3)
 {
     serve(world, &QUIZ);
-    screen_suspend(add_player(world, "Ada"), RS_HOUR);
-    screen *again = screen_add(world, (screen_config){.name = "Ada"});
-    sim_run(world, MS(500));
-    press(again);
+    screen *again = come_back_and_press(add_player(world, "Ada"));
     sim_run(world, MS(500));
     server_command(world, NULL, COMMAND(RS_COMMAND_REOPEN));
     sim_run(world, SECONDS(4));
@@ -69,10 +76,7 @@ SCENARIO(overlaps, a_press_that_turns_out_to_be_barred_leaves_the_stop_to_the_ne
     press(first);
     sim_run(world, SECONDS(1));
     server_command(world, NULL, COMMAND(RS_COMMAND_REOPEN));
-    screen_suspend(first, RS_HOUR);
-    screen *again = screen_add(world, (screen_config){.name = "Ada"});
-    sim_run(world, MS(500));
-    press(again);
+    come_back_and_press(first);
     sim_run(world, SECONDS(4));
     server_command(world, NULL, COMMAND(RS_COMMAND_RESUME));
     sim_run(world, SECONDS(1));
@@ -82,13 +86,10 @@ SCENARIO(overlaps, a_press_that_turns_out_to_be_barred_leaves_the_stop_to_the_ne
     CHECK_EQUAL(events_last(&other->events, RS_EVENT_RESULT)->count, 1);
 }
 
-SCENARIO(overlaps, a_press_is_not_lost_with_a_connection_whose_name_was_in_doubt, 3)
+SCENARIO(overlaps, a_press_is_not_lost_with_a_connection_whose_name_was_unsettled, 3)
 {
     serve(world, &QUIZ);
-    screen_suspend(add_player(world, "Ada"), RS_HOUR);
-    screen *again = screen_add(world, (screen_config){.name = "Ada"});
-    sim_run(world, MS(500));
-    press(again);
+    screen *again = come_back_and_press(add_player(world, "Ada"));
     sim_run(world, MS(50));
     rs_authority_connect(world->server.authority, 1,
                          world->now_ns + world->server.config.uptime_ns);
@@ -96,16 +97,13 @@ SCENARIO(overlaps, a_press_is_not_lost_with_a_connection_whose_name_was_in_doubt
     CHECK(events_count(&again->events, RS_EVENT_RESULT) == 1 || !shown(again)->pressed);
 }
 
-SCENARIO(overlaps, a_ranking_is_final_though_its_room_closes_on_a_name_in_doubt, 3)
+SCENARIO(overlaps, a_ranking_is_final_though_its_room_closes_on_an_unsettled_name, 3)
 {
     static const rs_phase OPEN[] = {{.name = "question", .length_ns = MINUTES(1), .buzzer = true}};
     static const rs_match OPEN_QUIZ = MATCH(OPEN, .rounds = 1);
     serve(world, &OPEN_QUIZ);
     press(add_player(world, "Bo"));
-    screen_suspend(add_player(world, "Ada"), RS_HOUR);
-    screen *again = screen_add(world, (screen_config){.name = "Ada"});
-    sim_run(world, MS(500));
-    press(again);
+    come_back_and_press(add_player(world, "Ada"));
     sim_run(world, MS(50));
     server_reload(world, NULL, 0);
     sim_run(world, MS(50));

@@ -1,19 +1,16 @@
 /* Misuse of the public API gets its named error and changes nothing. Each test wrongs one of two
  * identical worlds, and then both must go on to say exactly the same. */
 #include "shared/hash.h"
-#include "tests/support/test.h"
+#include "tests/support/misuse.h"
 
 #include <netinet/in.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-#define PEERS    4
-#define TOO_LATE ((INT64_C(1) << 62) + 1)
+#define PEERS 4
 
-#define GIVES(result, call) cr_expect_eq(call, result, "%s should give %s", #call, #result)
-#define SIZED(type, ...)    (&(type){.size = sizeof(type), __VA_ARGS__})
-#define OVERSIZED(type)     (&(type){.size = sizeof(type) + 8})
+#define OVERSIZED(type) (&(type){.size = sizeof(type) + 8})
 #define MATCH_OF(...)                                                                              \
     SIZED(rs_match, .room = "new", .phases = (rs_phase[]){__VA_ARGS__},                            \
           .phase_count = COUNT(((rs_phase[]){__VA_ARGS__})), .phase_size = sizeof(rs_phase))

@@ -1,16 +1,13 @@
 /* Misuse of the calls that edit, close and choose rooms, and of the corrections. Each gets its
  * named error, and leaves the state, the time and the events as they were. */
-#include "tests/support/test.h"
+#include "tests/support/misuse.h"
 
 #include <string.h>
 
 #define PEERS    4
 #define NOW_NS   SECONDS(100)
 #define LATER_NS SECONDS(101)
-#define TOO_LATE ((INT64_C(1) << 62) + 1)
 
-#define GIVES(result, call) cr_expect_eq(call, result, "%s should give %s", #call, #result)
-#define SIZED(type, ...)    (&(type){.size = sizeof(type), __VA_ARGS__})
 #define MATCH_OF(list, ...)                                                                        \
     SIZED(rs_match, .phases = (list), .phase_count = 1, .phase_size = sizeof(rs_phase), __VA_ARGS__)
 #define GIVE(...) rs_authority_command(it, NULL, SIZED(rs_command, .type = __VA_ARGS__), NOW_NS)
