@@ -4,7 +4,6 @@ import http.client
 import json
 import os
 import re
-import shutil
 import signal
 import socket
 import ssl
@@ -100,7 +99,7 @@ def test_a_build_without_the_web_says_so(scene: Scene) -> None:
 # ---- Routes -------------------------------------------------------------------------------------
 
 def test_the_binary_alone_serves_every_file_plain_or_gzipped(scene: Scene) -> None:
-    shutil.copy(SERVER, scene.folder)
+    scene.run("cp", SERVER, scene.folder)  # open here, it could stay busy in a fork by another test
     line = dial(web_port(scene.serve(scene.folder, "--web")))
     types = {".html": "text/html", ".js": "text/javascript", ".css": "text/css",
              ".svg": "image/svg+xml", ".wasm": "application/wasm"}
