@@ -69,6 +69,12 @@ static bool lock_beside(const char *path, int *held)
     return file_lock(name, O_RDWR | O_CREAT, held);
 }
 
+static bool lock_beside_any_link(store *self)
+{
+    return strcmp(self->path, self->target) == 0 ||
+           lock_beside(self->path, &self->locks[LOCK_BESIDE_LINK]);
+}
+
 /* The file may be missing yet, and a link's folder may be read-only. */
 static bool unless_held(bool locked)
 {
@@ -81,8 +87,7 @@ static bool take_locks(store *self, problem *why)
     if (file_follow_links(self->target, self->path) &&
         unless_held(file_lock(self->target, O_RDONLY, &locks[LOCK_FILE])) &&
         lock_beside(self->target, &locks[LOCK_BESIDE_TARGET]) &&
-        (strcmp(self->path, self->target) == 0 ||
-         unless_held(lock_beside(self->path, &locks[LOCK_BESIDE_LINK])))) {
+        unless_held(lock_beside_any_link(self))) {
         return true;
     }
     if (errno == EWOULDBLOCK) {
@@ -187,9 +192,7 @@ static void *write_state(void *argument)
     }
     /* In case they have been deleted. */
     lock_beside(self->target, &self->locks[LOCK_BESIDE_TARGET]);
-    if (strcmp(self->path, self->target) != 0) {
-        lock_beside(self->path, &self->locks[LOCK_BESIDE_LINK]);
-    }
+    lock_beside_any_link(self);
     free(text);
     bell_ring(self->done);
     return NULL;
