@@ -18,6 +18,11 @@ const char *event_reason(const rs_event *event)
     return event->text[0] ? event->text : rs_strerror(event->result);
 }
 
+const char *event_verdict(const rs_event *event)
+{
+    return event->result == RS_ERR_TIMEOUT ? "Unconfirmed" : "Refused";
+}
+
 /* What was done stays up beside any later notice, and for as long. */
 static void add_done(notice_line *self)
 {
@@ -126,8 +131,7 @@ void notice_outcome(notice_line *self, const rs_event *event, bool touch)
     } else if (event->result == RS_ERR_LOST) {
         post(self, event->local_ns, "Your press was lost: it did not reach the server in time");
     } else {
-        post(self, event->local_ns, "%s (%s): %s",
-             event->result == RS_ERR_TIMEOUT ? "Unconfirmed" : "Refused",
+        post(self, event->local_ns, "%s (%s): %s", event_verdict(event),
              command_name(event->command), event_reason(event));
         self->about_press = event->command == RS_COMMAND_BUZZ;
     }

@@ -16,14 +16,16 @@ static uint32_t given, answered;
 
 static uint32_t screens_ticket, rooms_ticket;
 
-static void begin_answer(uint32_t ticket, rs_result result, const char *reason)
+static void begin_answer(uint32_t ticket, const rs_event *event)
 {
+    bool accepted = event->result == RS_OK;
     begin_object();
     put_text("type", "answer");
     put_number("ticket", ticket);
     begin_object();
-    put_flag("accepted", result == RS_OK);
-    put_text("reason", result == RS_OK ? NULL : reason);
+    put_flag("accepted", accepted);
+    put_text("verdict", accepted ? NULL : event_verdict(event));
+    put_text("reason", accepted ? NULL : event_reason(event));
 }
 
 static void end_answer(void)
@@ -34,7 +36,7 @@ static void end_answer(void)
 
 static void answer(uint32_t ticket, const rs_event *event)
 {
-    begin_answer(ticket, event->result, event_reason(event));
+    begin_answer(ticket, event);
     put_text("note", event->note);
     end_answer();
 }
@@ -63,7 +65,7 @@ static void give(uint32_t ticket, rs_command command)
 /* Gives the page one part of a list, and asks for the next. */
 static void answer_part(uint32_t ticket, const rs_event *event, rs_command next)
 {
-    begin_answer(ticket, RS_OK, NULL);
+    begin_answer(ticket, event);
     put_flag("more", event->cursor != 0);
     begin_list();
     for (const rs_player *row = event->players; row < event->players + event->count; row++) {

@@ -37,6 +37,14 @@ scene("the desk fails with a wrong secret", { main: LONG_ROUND }, async ({ venue
     assert.equal(JSON.parse(await venue.ctl("status", "--json")).state, "running");
 });
 
+scene("the desk does not call an unanswered command refused", { main: LONG_ROUND }, async (set) => {
+    const desk = await set.visit(DESK);
+    await desk.shows(TIMER, /\d/);
+    set.venue.server.process.kill("SIGSTOP");
+    await desk.tap("[data-seconds='60']");
+    await desk.shows("#answer", /^Unconfirmed: no answer/);
+});
+
 scene("the desk gives every command", { main: CUP }, async ({ visit }) => {
     const desk = await visit(DESK);
     const give = async (button, part, shown) => {

@@ -170,7 +170,9 @@ export class Timer extends EventTarget {
         this.port.postMessage({ type: "close" });
         this.core.release();
         this.core = new Core();
-        this.waiting.forEach((answer) => answer({ accepted: false, reason: "closed" }));
+        this.waiting.forEach((answer) => {
+            answer({ accepted: false, verdict: "Unconfirmed", reason: "closed" });
+        });
     }
 
     /**
