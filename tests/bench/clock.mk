@@ -8,7 +8,8 @@ $(BUILD)/roundsync-bench-clock: $(call objects,tests/bench/clock tests/sim/engin
     $(HARNESS)
 	$(call link,CLI)
 
+# The pages are measured even when the clock misses a target.
 .PHONY: bench
 bench: all ## measure the clock and the pages against their targets (three minutes)
-	@ROUNDSYNC_BUILD=$(BUILD) $(BUILD)/roundsync-bench-clock
-	@$(BENCH_WEB)
+	@ROUNDSYNC_BUILD=$(BUILD) $(BUILD)/roundsync-bench-clock; clock=$$?; \
+	    $(or $(BENCH_WEB),true) && exit $$clock

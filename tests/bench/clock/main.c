@@ -9,6 +9,7 @@ static const char HELP[] =
     "\n"
     "Measures the clock in the simulator, and with the real programs on loopback, and\n"
     "prints each figure beside its target. It wants an idle machine for two minutes.\n"
+    "The exit status is 1 if a target is missed.\n"
     "\n"
     "Example:\n"
     "  roundsync-bench-clock --only simulated\n";
@@ -20,6 +21,8 @@ enum {
     PART_ALL
 };
 
+static bool any_missed;
+
 double take_quantile_ms(series *values_ns, double share)
 {
     double quantile_ms = (double)series_quantile(values_ns, share) / (double)RS_MILLISECOND;
@@ -30,8 +33,10 @@ double take_quantile_ms(series *values_ns, double share)
 
 void print_target(const char *what, double figure, double limit, const char *unit)
 {
+    bool met = figure <= limit;
     printf("%-52s %8.3f %-3s target %7.3f  %s\n", what, figure, unit, limit,
-           figure <= limit ? "met" : "MISSED");
+           met ? "met" : "MISSED");
+    any_missed |= !met;
 }
 
 int main(int argc, char **argv)
@@ -57,5 +62,5 @@ int main(int argc, char **argv)
     if (part == PART_ALL || part == PART_COST) {
         bench_cost();
     }
-    return EXIT_SUCCESS;
+    return any_missed ? EXIT_FAILURE : EXIT_SUCCESS;
 }
