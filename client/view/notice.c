@@ -18,7 +18,7 @@ const char *event_reason(const rs_event *event)
     return event->text[0] ? event->text : rs_strerror(event->result);
 }
 
-const char *event_verdict(const rs_event *event)
+const char *event_failure(const rs_event *event)
 {
     return event->result == RS_ERR_TIMEOUT ? "Unconfirmed" : "Refused";
 }
@@ -131,7 +131,7 @@ void notice_outcome(notice_line *self, const rs_event *event, bool touch)
     } else if (event->result == RS_ERR_LOST) {
         post(self, event->local_ns, "Your press was lost: it did not reach the server in time");
     } else {
-        post(self, event->local_ns, "%s (%s): %s", event_verdict(event),
+        post(self, event->local_ns, "%s (%s): %s", event_failure(event),
              command_name(event->command), event_reason(event));
         self->about_press = event->command == RS_COMMAND_BUZZ;
     }

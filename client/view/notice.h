@@ -39,6 +39,6 @@ void notice_follow(notice_line *self, const rs_reading *reading);
 const char *event_reason(const rs_event *event);
 
 /* The word for a command that was not accepted. One that got no answer may yet have applied. */
-const char *event_verdict(const rs_event *event);
+const char *event_failure(const rs_event *event);
 
 #endif

@@ -24,7 +24,7 @@ static void begin_answer(uint32_t ticket, const rs_event *event)
     put_number("ticket", ticket);
     begin_object();
     put_flag("accepted", accepted);
-    put_text("verdict", accepted ? NULL : event_verdict(event));
+    put_text("failure", accepted ? NULL : event_failure(event));
     put_text("reason", accepted ? NULL : event_reason(event));
 }
 

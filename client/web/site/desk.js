@@ -64,8 +64,8 @@ async function give(timer, button) {
         tell("Give the minutes or the seconds first", "refused");
     } else if (!button.dataset.confirm || (await confirmed(button))) {
         tell("Sending…", "sending");
-        const { accepted, verdict, reason } = await timer.command(button.value, details);
-        tell(accepted ? "" : `${verdict}: ${reason}`, accepted ? "accepted" : "refused");
+        const { accepted, failure, reason } = await timer.command(button.value, details);
+        tell(accepted ? "" : `${failure}: ${reason}`, accepted ? "accepted" : "refused");
     }
 }
 

@@ -171,7 +171,7 @@ export class Timer extends EventTarget {
         this.core.release();
         this.core = new Core();
         this.waiting.forEach((answer) => {
-            answer({ accepted: false, verdict: "Unconfirmed", reason: "closed" });
+            answer({ accepted: false, failure: "Unconfirmed", reason: "closed" });
         });
     }
 

@@ -75,7 +75,7 @@ interface Listed {
 
 interface Answer {
     accepted: boolean;
-    verdict: "Refused" | "Unconfirmed" | null;
+    failure: "Refused" | "Unconfirmed" | null;
     reason: string | null;
     note?: string;
     rows?: Listed[];
