@@ -3,7 +3,7 @@
 # What the tests, the benchmarks and the soak test all stand on.
 HARNESS := $(BUILD)/obj/harness.a $(TOOL_BASE)
 $(eval $(call uses,CLI,$(call objects,tests/tools tests/tools/*)))
-$(BUILD)/obj/harness.a: $(call objects,tests/tools)
+$(BUILD)/obj/harness.a: $(call objects,tests/tools) $(BUILD)/obj/client/tools/lag/udp.o
 	$(archive)
 
 # ---- Tests: each of these folders is a Criterion program -----------------------------------------

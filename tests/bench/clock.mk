@@ -4,8 +4,7 @@ $(eval $(call uses,CLI,$(call objects,tests/bench/clock)))
 
 tools: $(BUILD)/roundsync-bench-clock
 $(BUILD)/roundsync-bench-clock: $(call objects,tests/bench/clock tests/sim/engine) \
-    $(BUILD)/obj/client/view/cues.o $(BUILD)/obj/client/tools/lag/udp.o \
-    $(HARNESS)
+    $(BUILD)/obj/client/view/cues.o $(HARNESS)
 	$(call link,CLI)
 
 # The pages are measured even when the clock misses a target.

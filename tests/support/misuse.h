@@ -8,5 +8,6 @@
 
 #define GIVES(result, call) cr_expect_eq(call, result, "%s should give %s", #call, #result)
 #define SIZED(type, ...)    (&(type){.size = sizeof(type), __VA_ARGS__})
+#define OVERSIZED(type)     (&(type){.size = sizeof(type) + 8})
 
 #endif

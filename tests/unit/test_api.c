@@ -3,14 +3,10 @@
 #include "shared/hash.h"
 #include "tests/support/misuse.h"
 
-#include <netinet/in.h>
-#include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #define PEERS 4
 
-#define OVERSIZED(type) (&(type){.size = sizeof(type) + 8})
 #define MATCH_OF(...)                                                                              \
     SIZED(rs_match, .room = "new", .phases = (rs_phase[]){__VA_ARGS__},                            \
           .phase_count = COUNT(((rs_phase[]){__VA_ARGS__})), .phase_size = sizeof(rs_phase))
@@ -417,43 +413,4 @@ Test(api, a_peer_that_is_sent_away_can_be_greeted_again)
     rs_reading reading = {.size = sizeof reading};
     GIVES(RS_OK, rs_replica_read(used.replica, used.now_ns, &reading));
     cr_expect_eq(reading.status, RS_STATUS_SYNCED);
-}
-
-/* Its server is a socket that never answers. */
-Test(api, threaded_client)
-{
-    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
-    socklen_t size = sizeof address;
-    int silent = socket(AF_INET, SOCK_DGRAM, 0);
-    cr_assert(bind(silent, (struct sockaddr *)&address, size) == 0 &&
-              getsockname(silent, (struct sockaddr *)&address, &size) == 0);
-    char server[24];
-    snprintf(server, sizeof server, "127.0.0.1:%d", ntohs(address.sin_port));
-    rs_client *it = NULL;
-    cr_assert_eq(rs_client_create(SIZED(rs_client_config, .server = server), &it), RS_OK);
-
-    rs_reading reading = {.size = sizeof reading};
-    int64_t time_ns = 7;
-    GIVES(RS_ERR_NULL, rs_client_read(it, rs_now(), NULL));
-    GIVES(RS_ERR_SIZE, rs_client_read(it, rs_now(), OVERSIZED(rs_reading)));
-    GIVES(RS_ERR_RANGE, rs_client_read(it, -1, &reading));
-    GIVES(RS_ERR_NULL, rs_client_server_time(it, rs_now(), NULL));
-    GIVES(RS_ERR_RANGE, rs_client_server_time(it, TOO_LATE, &time_ns));
-    GIVES(RS_ERR_UNSYNCED, rs_client_server_time(it, rs_now(), &time_ns));
-    GIVES(RS_ERR_NULL, rs_client_local_time(it, 0, NULL));
-    GIVES(RS_ERR_RANGE, rs_client_local_time(it, INT64_MAX, &time_ns));
-    GIVES(RS_ERR_UNSYNCED, rs_client_local_time(it, 0, &time_ns));
-    GIVES(RS_ERR_NULL, rs_client_next_event(it, NULL));
-    GIVES(RS_ERR_SIZE, rs_client_next_event(it, OVERSIZED(rs_event)));
-    GIVES(RS_ERR_NULL, rs_client_command(it, NULL));
-    GIVES(RS_ERR_SIZE, rs_client_command(it, OVERSIZED(rs_command)));
-    GIVES(RS_ERR_RANGE, rs_client_command(it, SIZED(rs_command, .type = 0)));
-    GIVES(RS_ERR_KEY, rs_client_command(it, &PAUSE));
-    GIVES(RS_ERR_UNSYNCED, rs_client_command(it, SIZED(rs_command, .type = RS_COMMAND_BUZZ)));
-
-    GIVES(RS_NONE, rs_client_next_event(it, SIZED(rs_event, .peer = 0)));
-    GIVES(RS_OK, rs_client_read(it, rs_now(), &reading));
-    cr_expect(reading.status == RS_STATUS_CONNECTING && time_ns == 7);
-    rs_client_destroy(it);
-    close(silent);
 }

@@ -1,7 +1,7 @@
 /* Every public function, on a stack as small as a game's fibre or a worker in a job system. */
+#include "client/tools/lag/udp.h"
 #include "tests/support/test.h"
 
-#include <netinet/in.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
@@ -220,12 +220,10 @@ Test(api_stack, a_clock_works_on_32_kib)
 
 Test(api_stack, a_client_works_on_32_kib)
 {
-    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
-    int silent = socket(AF_INET, SOCK_DGRAM, 0);
-    cr_assert_eq(bind(silent, (struct sockaddr *)&address, sizeof address), 0);
-    getsockname(silent, (struct sockaddr *)&address, &(socklen_t){sizeof address});
+    int silent = udp_open(0);
+    cr_assert_geq(silent, 0);
     char server[32];
-    snprintf(server, sizeof server, "localhost:%d", ntohs(address.sin_port));
+    snprintf(server, sizeof server, "localhost:%d", udp_port(silent));
     run_on_small_stack(use_a_client, server);
     close(silent);
 }
